@@ -1,0 +1,86 @@
+"""A feed's asset, with the checks on what it received."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from assets.metadata import ROW_COUNT, SUMMARY, table
+from assets.resources import Port
+from quayline.datasets import raw
+from quayline.expectations import check_latest, describe_suite
+from quayline.feeds.declaration import Feed
+from quayline.ingest import ingest
+from quayline.lake import Lake
+
+FINDINGS = "findings"
+WARN = dg.AssetCheckSeverity.WARN
+
+
+def _verdict(
+    name: str, findings: list[str], severity: dg.AssetCheckSeverity
+) -> dg.AssetCheckResult:
+    metadata = {FINDINGS: "\n".join(findings)} if findings else {}
+    return dg.AssetCheckResult(
+        check_name=name, passed=not findings, severity=severity, metadata=metadata
+    )
+
+
+def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefinition]:
+    name, suite = raw(feed).name, describe_suite(feed)
+    own_checks = {
+        "files_are_accepted": "No file in the inbox is refused.",
+        "rows_are_accepted": "No row of the files just read was rejected.",
+    }
+
+    def specs(checks: dict[str, str]) -> list[dg.AssetCheckSpec]:
+        return [
+            dg.AssetCheckSpec(check, asset=name, description=text) for check, text in checks.items()
+        ]
+
+    @dg.asset(
+        name=name,
+        description=f"{feed.description} Read from `inbox/{feed.name}/`.",
+        group_name="feeds",
+        kinds={"parquet"},
+        check_specs=specs(own_checks),
+    )
+    def rows(port: Port) -> dg.MaterializeResult:
+        done = ingest(port.site, feed)
+        loaded = [delivery for delivery in done.ledger.deliveries if delivery.is_loaded]
+        read = [delivery for delivery in done.read if delivery.reason is None]
+        newest = Lake(port.site).read(raw(feed), [delivery.part for delivery in loaded[-1:]])
+        summary = f"{sum(d.rows_accepted for d in read):,} rows from {len(read):,} file(s)."
+        return dg.MaterializeResult(
+            metadata={
+                SUMMARY: summary if read else "No new rows.",
+                ROW_COUNT: sum(delivery.rows_accepted for delivery in loaded),
+                "deliveries": len(done.ledger.deliveries),
+                "preview": table(newest[feed.column_names]),
+            },
+            check_results=[
+                _verdict("files_are_accepted", done.refusals, dg.AssetCheckSeverity.ERROR),
+                _verdict("rows_are_accepted", done.rejects, WARN),
+            ],
+        )
+
+    @dg.multi_asset_check(
+        name=f"{feed.name}_expectations",
+        specs=specs(suite),
+        compute_kind="great_expectations",
+        can_subset=True,
+    )
+    def expectations(
+        context: dg.AssetCheckExecutionContext, port: Port
+    ) -> Iterator[dg.AssetCheckResult]:
+        selected = {key.name for key in context.selected_asset_check_keys}
+        for verdict in check_latest(port.site, feed):
+            if verdict.name in selected:
+                finding = f"{feed.name}: {suite[verdict.name]} {verdict.finding}"
+                yield dg.AssetCheckResult(
+                    check_name=verdict.name,
+                    passed=verdict.passed,
+                    severity=WARN,
+                    metadata={FINDINGS: finding},
+                )
+
+    return rows, expectations

@@ -1,0 +1,67 @@
+"""The one function that builds a site's Dagster definitions."""
+
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+import dagster as dg
+
+from assets.feeds import feed_assets
+from assets.handling import call_profiles, handling_forecast
+from assets.resources import WHEN_DUE_TAG, Port
+from assets.transforms import dbt_resource, dbt_stages
+from assets.warehouse import warehouse_asset
+from dagster_project.automation import inbox_sensor, nightly_schedule, publish_sensors
+from quayline import datasets
+from quayline.dbt_project import DbtProject
+from quayline.feeds import FEEDS
+from quayline.site import Site
+
+
+def _months(site: Site, as_of: datetime | None) -> dg.MonthlyPartitionsDefinition:
+    today = datetime.now(ZoneInfo(site.timezone)).date()
+    first = site.settings.site.history_starts or date(today.year - 2, 1, 1)
+    first = min(first, as_of.astimezone(ZoneInfo(site.timezone)).date() if as_of else today)
+    # The offset includes the month that is still running.
+    return dg.MonthlyPartitionsDefinition(f"{first:%Y-%m}-01", timezone=site.timezone, end_offset=1)
+
+
+def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitions:
+    """Return everything that Dagster knows of a site, with partitions that reach ``as_of``."""
+    project = DbtProject(site)
+    project.prepare()
+
+    received, expectations = zip(*map(feed_assets, FEEDS.values()), strict=True)
+    trained, issued = zip(*[handling_forecast(_months(site, as_of))], strict=True)
+    writers = {
+        datasets.RUN.name: (),
+        datasets.DELIVERIES.name: received,
+        datasets.REJECTED_ROWS.name: received,
+        datasets.MODEL_SCORES.name: trained,
+        datasets.BACKTESTS.name: trained,
+        datasets.ISSUED_FORECASTS.name: issued,
+    }
+    features, marts = dbt_stages(
+        project, {name: [asset.key for asset in own] for name, own in writers.items()}
+    )
+    warehouse = warehouse_asset(marts)
+
+    published = dg.AssetSelection.assets(marts, warehouse)
+    forecast = dg.define_asset_job(
+        "forecast",
+        dg.AssetSelection.all() - published,
+        description="Ingests the inbox, builds features, trains what is due and issues forecasts.",
+        tags={WHEN_DUE_TAG: "true"},
+    )
+    publish = dg.define_asset_job(
+        "publish", published, description="Builds the marts and replaces the warehouse."
+    )
+    return dg.Definitions(
+        assets=[*received, features, *trained, *issued, call_profiles, marts, warehouse],
+        asset_checks=expectations,
+        jobs=[forecast, publish],
+        schedules=[nightly_schedule(site, forecast)],
+        sensors=[inbox_sensor(site, forecast), *publish_sensors(forecast, publish)],
+        resources={"port": Port(root=str(site.root)), "dbt": dbt_resource(project)},
+        # A process for each step would spend most of a run importing libraries.
+        executor=dg.in_process_executor,
+    )

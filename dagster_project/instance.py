@@ -1,0 +1,34 @@
+"""The site's own Dagster instance, which holds its history of runs."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from quayline.files import locked, replacing
+from quayline.site import Site
+
+SETTINGS = """\
+telemetry:
+  enabled: false
+# Runs take turns on the site anyway, and each one that waits is a process.
+concurrency:
+  runs:
+    max_concurrent_runs: 3
+"""
+
+
+def dagster_home(site: Site) -> Path:
+    return site.work / "dagster"
+
+
+def open_instance(site: Site) -> dg.DagsterInstance:
+    home = dagster_home(site)
+    # The first use makes SQLite tables, which two processes must not both try.
+    with locked(site.work / "dagster.lock"):
+        if not (home / "dagster.yaml").exists():
+            with replacing(home / "dagster.yaml") as draft:
+                draft.write_text(SETTINGS)
+        instance = dg.DagsterInstance.from_config(str(home))
+        instance.get_runs(limit=1)
+        instance.all_asset_keys()
+        return instance

@@ -1,0 +1,107 @@
+"""`quayline run`: both jobs in this process, with progress in plain words."""
+
+import os
+import sys
+import time
+import uuid
+import warnings
+from contextlib import redirect_stdout
+from datetime import UTC, datetime
+from pathlib import Path
+
+import dagster as dg
+
+from assets.feeds import FINDINGS
+from assets.forecasts import PROGRESS
+from assets.metadata import SUMMARY
+from assets.resources import AS_OF_TAG, WHEN_DUE_TAG
+from dagster_project.automation import month_of
+from dagster_project.definitions import build_definitions
+from dagster_project.instance import open_instance
+from dagster_project.summary import summarize
+from quayline.inbox import stray_files
+from quayline.site import Site
+
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+class Progress:
+    """Prints what a run's events mean, and gathers what went wrong."""
+
+    def __init__(self) -> None:
+        self.started, self.stream = time.monotonic(), sys.stdout
+        self.errors: list[str] = []
+        self.warnings: list[str] = []
+
+    def say(self, subject: str, text: str) -> None:
+        elapsed = time.monotonic() - self.started
+        print(f"{elapsed:4.0f}s  {subject:<20}{text}", file=self.stream, flush=True)
+
+    def __call__(self, entry: dg.EventLogEntry) -> None:
+        event, step = entry.dagster_event, entry.step_key or "site"
+        if event is None:
+            if entry.user_message.startswith(PROGRESS):
+                self.say(step, entry.user_message.removeprefix(PROGRESS))
+        elif event.is_step_materialization:
+            if summary := event.step_materialization_data.materialization.metadata.get(SUMMARY):
+                self.say(step, str(summary.value))
+        elif event.is_step_success and step.startswith("dbt_"):
+            self.say(step, "Built and tested.")
+        elif event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
+            check = event.asset_check_evaluation_data
+            if not check.passed and FINDINGS in check.metadata:
+                is_error = check.severity == dg.AssetCheckSeverity.ERROR
+                findings = str(check.metadata[FINDINGS].value).splitlines()
+                (self.errors if is_error else self.warnings).extend(findings)
+        elif event.is_step_failure or event.is_resource_init_failure:
+            error = getattr(event.event_specific_data, "error", None)
+            cause = (error.cause or error).message.strip() if error else event.message
+            self.say(step, "Failed.")
+            self.errors.append(
+                f"{step}: {str(cause).removeprefix('quayline.errors.QuaylineError: ')}"
+            )
+
+
+def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> bool:
+    """Refresh a site. Return whether nothing failed and no file was refused."""
+    progress = Progress()
+    progress.say("site", f"{site.settings.site.name}, in {site.root}")
+    definitions = build_definitions(site, as_of)
+    tags = {AS_OF_TAG: as_of.isoformat()} if as_of else {}
+    if retrain:
+        tags[WHEN_DUE_TAG] = "false"
+
+    succeeded = {}
+    # dagster-dbt copies all of dbt's log to stdout; it is in .work/dbt/target too.
+    with (
+        open_instance(site) as instance,
+        Path(os.devnull).open("w") as nowhere,
+        redirect_stdout(nowhere),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        month = month_of(site, as_of or datetime.now(UTC))
+        for job, partition in (("forecast", month), ("publish", None)):
+            run_id = str(uuid.uuid4())
+            instance.add_event_listener(run_id, progress)
+            result = definitions.resolve_job_def(job).execute_in_process(
+                QUIET, instance, partition, raise_on_error=False, run_id=run_id, tags=tags
+            )
+            succeeded[job] = result.success
+
+    if succeeded["publish"]:
+        print(summarize(site))
+    else:
+        kept = (
+            "The earlier warehouse stays." if site.warehouse.exists() else "There is no warehouse."
+        )
+        progress.errors.append(f"Nothing was published. {kept}")
+    progress.warnings += [
+        f"inbox/{name} is in no feed's folder, so it is not read. Move it to one, such as "
+        "inbox/vessel_calls/."
+        for name in stray_files(site)
+    ]
+    sys.stdout.flush()
+    for kind, messages in (("warning", progress.warnings), ("error", progress.errors)):
+        for message in messages:
+            print(f"{kind}: {message}", file=sys.stderr)
+    return all(succeeded.values()) and not progress.errors

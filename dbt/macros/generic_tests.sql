@@ -1,0 +1,7 @@
+{% test holds(model, condition) %}
+    select * from {{ model }} where not ({{ condition }})
+{% endtest %}
+
+{% test one_row_per(model, columns) %}
+    select {{ columns | join(', ') }} from {{ model }} group by all having count(*) > 1
+{% endtest %}

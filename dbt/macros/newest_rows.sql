@@ -1,0 +1,21 @@
+{#
+    A feed's newest row for each key, among the deliveries that are loaded. A row without
+    `updated_at` is as new as its delivery. Adds the first and last delivery that had the key.
+#}
+{% macro newest_rows(feed) -%}
+    select
+        received.*,
+        min(received._delivery) over (partition by received._key) as _first_delivery,
+        max(received._delivery) over (partition by received._key) as _last_delivery
+    from {{ source('store', 'raw_' ~ feed) }} as received
+    inner join {{ source('store', 'deliveries') }} as deliveries
+        on received._delivery = deliveries.delivery
+    where deliveries.feed = '{{ feed }}' and deliveries.status = 'accepted' and not deliveries.is_withdrawn
+    qualify row_number() over (
+        partition by received._key
+        order by
+            coalesce(received.updated_at, deliveries.received_at) desc,
+            received._delivery desc,
+            received._order desc
+    ) = 1
+{%- endmacro %}

@@ -1,0 +1,80 @@
+{{ config(location='../lake/handling_features.parquet') }}
+
+with run as (
+    select * from {{ source('work', 'run') }}
+),
+
+calls as (
+    select
+        * replace (
+            -- Where a log has no berthing time, the start of work is the nearest thing to it.
+            coalesce(
+                berthed_at, case when state = 'departed' then work_started_at end
+            ) as berthed_at
+        ),
+        state in ('planned', 'at_berth') as is_open,
+        greatest(unberthed_at, work_ended_at) as ended_at
+    from {{ ref('int_vessel_calls') }}
+    where state != 'cancelled'
+),
+
+judged as (
+    select
+        calls.*,
+        -- A stay as long as a lost one was a lay-up or a wrong date, and teaches nothing.
+        {{ hours_between('calls.berthed_at', 'calls.ended_at') }}
+        between 0.01 and 24 * run.stay_lost_after_days as is_sound
+    from calls
+    cross join run
+    -- A ship that berthed and was then lost stays in, with no outcome: it did take up the quay.
+    where calls.is_open or calls.berthed_at is not null
+)
+
+select
+    judged.call_id as entity_id,
+    coalesce(judged.berthed_at, run.as_of) as made_at,
+    case when judged.is_sound then judged.ended_at end as known_at,
+    judged.state,
+    judged.is_open,
+    run.as_of,
+    run.is_replay,
+    judged.terminal,
+    judged.berth,
+    coalesce(
+        judged.vessel_name, judged.imo::text, judged.mmsi::text, judged.call_sign
+    ) as vessel_name,
+    judged.carrier,
+    judged.service,
+    judged.length_m,
+    judged.gross_tonnage,
+    judged.planned_berthing_at,
+    judged.berthed_at,
+    judged.planned_unberthing_at,
+    judged.discharge_moves,
+    judged.load_moves,
+    judged.restow_moves,
+    judged.teu,
+    judged.cargo_tonnes,
+    judged.hatch_covers,
+    judged.cranes_planned,
+    case
+        when judged.is_sound and judged.berth_hours > 0 then judged.berth_hours
+    end as berth_hours,
+    case
+        when judged.is_sound and judged.handling_hours <= 24 * run.stay_lost_after_days
+            then judged.handling_hours
+    end as handling_hours,
+    case when judged.is_sound then judged.crane_hours end as crane_hours,
+    case
+        when judged.state = 'at_berth' then {{ hours_between('judged.berthed_at', 'run.as_of') }}
+    end as berth_hours_spent,
+    case
+        -- Work that began long before the ship came has a wrong date.
+        when
+            judged.state = 'at_berth'
+            and judged.work_started_at > judged.berthed_at - interval 6 hour
+            then {{ hours_between('judged.work_started_at', 'run.as_of') }}
+    end as handling_hours_spent
+from judged
+cross join run
+order by made_at, entity_id

@@ -1,0 +1,15 @@
+models:
+  - name: int_call_ids
+    description: One row per derived key that a later one replaced, with the call's current key.
+    columns:
+      - name: former_call_id
+        data_tests: [unique]
+
+  - name: int_vessel_calls
+    description: One row per call as it stood at the run's moment, with its hours and its state.
+    columns:
+      - name: state
+        data_tests:
+          - accepted_values:
+              arguments:
+                values: [planned, at_berth, departed, cancelled, lost]

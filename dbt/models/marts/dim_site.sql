@@ -1,0 +1,8 @@
+select
+    site_name,
+    timezone,
+    country,
+    as_of,
+    is_replay,
+    is_simulated
+from {{ source('work', 'run') }}

@@ -1,0 +1,16 @@
+select
+    scores.model,
+    scores.target,
+    scores.cutoff,
+    scores.method,
+    scores.metric,
+    scores.value,
+    scores.n,
+    scores.is_served,
+    scores.cutoff = max(scores.cutoff) over (partition by scores.model) as is_latest,
+    scores.model_version,
+    run.is_simulated
+from {{ source('store', 'model_scores') }} as scores
+cross join {{ source('work', 'run') }} as run
+where scores.cutoff <= run.as_of
+order by scores.model, scores.cutoff, scores.target, scores.metric, scores.method

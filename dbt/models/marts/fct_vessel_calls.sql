@@ -1,0 +1,46 @@
+select
+    calls.call_id,
+    calls.state,
+    calls.terminal,
+    calls.berth,
+    calls.vessel_name,
+    calls.imo,
+    calls.mmsi,
+    calls.call_sign,
+    calls.carrier,
+    calls.service,
+    calls.length_m,
+    calls.gross_tonnage,
+    timezone(
+        run.timezone, coalesce(calls.berthed_at, calls.planned_berthing_at)
+    )::date as berthing_day,
+    calls.planned_berthing_at,
+    calls.berthed_at,
+    calls.work_started_at,
+    calls.work_ended_at,
+    calls.planned_unberthing_at,
+    calls.unberthed_at,
+    calls.discharge_moves,
+    calls.load_moves,
+    calls.restow_moves,
+    list_sum([calls.discharge_moves, calls.load_moves, calls.restow_moves])::bigint as moves,
+    calls.teu,
+    calls.cargo_tonnes,
+    calls.hatch_covers,
+    calls.cranes_planned,
+    calls.berth_hours,
+    calls.handling_hours,
+    calls.crane_hours,
+    profiles.profile,
+    calls.is_cancelled,
+    coalesce(
+        calls.work_started_at < calls.berthed_at
+        or greatest(calls.work_started_at, calls.work_ended_at) > calls.unberthed_at
+        or calls.work_ended_at < calls.work_started_at,
+        false
+    ) as warning_times_disagree,
+    calls.delivery
+from {{ ref('int_vessel_calls') }} as calls
+cross join {{ source('work', 'run') }} as run
+left join {{ source('work', 'call_profiles') }} as profiles on calls.call_id = profiles.call_id
+order by berthing_day, calls.call_id

@@ -1,0 +1,6 @@
+models:
+  - name: stg_vessel_calls
+    description: One row per key, the newest that any loaded delivery holds.
+    columns:
+      - name: call_id
+        data_tests: [unique, not_null]

@@ -1,0 +1,1 @@
+"""Pure computation: frames in, values out."""

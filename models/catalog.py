@@ -1,0 +1,13 @@
+"""Every forecasting problem by name, so that a saved model can find its code."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from models.forecasting.problem import Problem
+from models.handling.problem import handling_problem
+
+_PROBLEMS = {"handling": handling_problem}
+
+
+def problem_named(name: str, options: Mapping[str, Any]) -> Problem:
+    return _PROBLEMS[name](**options)

@@ -1,0 +1,1 @@
+"""What every forecast shares: splits, the race, ranges, metrics and the saved model."""

@@ -1,0 +1,53 @@
+"""The paper's two networks. Importing this module loads TensorFlow.
+
+Both read a window of earlier calls and the call itself, and give a log ratio for each target.
+"""
+
+from models.forecasting.keras_loop import keras
+
+layers = keras.layers
+UNITS = 16
+NOISE = 0.1
+
+
+def _beside_each_step(window: keras.KerasTensor, call: keras.KerasTensor) -> keras.KerasTensor:
+    return layers.Concatenate()(
+        [window, layers.RepeatVector(window.shape[1])(layers.Dense(8)(call))]
+    )
+
+
+def _output(hidden: keras.KerasTensor, targets: int) -> keras.KerasTensor:
+    # Zeros, so that an untrained network forecasts the base and a short log cannot do much harm.
+    return layers.Dense(targets, kernel_initializer="zeros")(hidden)
+
+
+def amo_hcr_dla(steps: int, channels: int, features: int, targets: int) -> keras.Model:
+    """Attention over features, convolution, bidirectional LSTM and GRU, attention over time."""
+    window, call = keras.Input((steps, channels)), keras.Input((features,))
+    attention = layers.Dense(features, "sigmoid")(layers.Dense(16, "tanh")(call))
+    attended = layers.Dense(64, "relu")(layers.Multiply()([call, attention]))
+
+    sequence = layers.Conv1D(24, 2, activation="relu")(_beside_each_step(window, attended))
+    # The window is short, and unrolled steps run much faster on a CPU than a loop.
+    for recurrent in (layers.LSTM, layers.GRU):
+        sequence = layers.Bidirectional(recurrent(UNITS, return_sequences=True, unroll=True))(
+            sequence
+        )
+    sequence = layers.GaussianNoise(NOISE)(sequence)
+    over_time = layers.Softmax(axis=1)(layers.Dense(1)(sequence))
+    summary = layers.Flatten()(layers.Dot(axes=1)([over_time, sequence]))
+
+    joined = layers.Dropout(0.1)(layers.Concatenate()([summary, attended]))
+    return keras.Model([window, call], _output(layers.Dense(48, "relu")(joined), targets))
+
+
+def dlm_cca(steps: int, channels: int, features: int, targets: int) -> keras.Model:
+    """The paper's earlier network: LSTM, GRU and noise, with no convolution or attention."""
+    window, call = keras.Input((steps, channels)), keras.Input((features,))
+    sequence = _beside_each_step(window, call)
+    sequence = layers.LSTM(2 * UNITS, return_sequences=True, unroll=True)(sequence)
+    summary = layers.GaussianNoise(NOISE)(layers.GRU(2 * UNITS, unroll=True)(sequence))
+    return keras.Model([window, call], _output(summary, targets))
+
+
+ARCHITECTURES = {"amo_hcr_dla": amo_hcr_dla, "dlm_cca": dlm_cca}

@@ -1,0 +1,55 @@
+"""What a feed declares. The reader's schema, the key and the expectations all follow from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Column:
+    """A row is rejected if a value is below ``least``; a check warns if many leave ``usual``."""
+
+    name: str
+    kind: Literal["text", "time", "count", "number", "flag"] = "text"
+    least: float | None = None
+    usual: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Interval:
+    """The hours between two of a row's times, with the same two rules as a column."""
+
+    name: str
+    start: str
+    end: str
+    usual: tuple[float, float]
+    may_be_negative: bool = False
+
+
+@dataclass(frozen=True)
+class Feed:
+    """A kind of table that a port delivers.
+
+    Attributes:
+        required: Groups of columns. A row needs a value in at least one column of each group.
+        key: Gives each typed row the text by which later rows replace it.
+    """
+
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+    required: tuple[tuple[str, ...], ...]
+    key: Callable[[pd.DataFrame], pd.Series]
+    intervals: tuple[Interval, ...] = ()
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+UPDATED_AT = Column("updated_at", "time")

@@ -1,0 +1,122 @@
+"""CSV and its relatives. Nothing is typed here, so nothing can be misread by its neighbours."""
+
+import csv
+import io
+from collections.abc import Collection
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from quayline.errors import QuaylineError
+from quayline.feeds.cells import HEADER_SEARCH_ROWS, BrokenRow, Cells, find_header, text_columns
+
+DELIMITERS = ",;\t|"
+MAX_LINE_BYTES = 2**22
+
+
+def read_delimited(text: str, wanted: Collection[str]) -> Cells:
+    try:
+        delimiter, headings, header_row, start = _find_layout(text[:MAX_LINE_BYTES], wanted)
+    except csv.Error as error:
+        raise QuaylineError(f"its first lines are not a table ({error}).") from None
+    body, width = text[start:], len(headings)
+    ragged: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        ragged[header_row + row.number] = row.text
+        return "skip"
+
+    names = [str(i) for i in range(width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader((body or "\n").encode()),
+            # Arrow numbers the rows that it sets aside only when it has one thread.
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_LINE_BYTES),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        raise QuaylineError(
+            f"a row is longer than {MAX_LINE_BYTES // 2**20} MiB. Look for an unclosed quote."
+        ) from None
+
+    every_row = header_row + 1 + np.arange(len(table) + len(ragged))
+    cells = Cells(headings, table.columns, every_row[~np.isin(every_row, list(ragged))])
+    if f'{delimiter} "' in body:
+        # Arrow takes a quote that follows a space as part of the value.
+        cells.columns = [
+            pc.replace_substring_regex(column, r'^ +"(.*)" *$', r"\1") for column in cells.columns
+        ]
+    if ragged:
+        _add_ragged(cells, ragged, delimiter, 0 if body.endswith(("\n", "\r")) else every_row[-1])
+    if '"' in body:
+        _refuse_unclosed_quotes(cells, delimiter)
+    return cells
+
+
+def _find_layout(head: str, wanted: Collection[str]) -> tuple[str, list[str], int, int]:
+    """Return the delimiter, the headings, their row's number and the offset of the next row."""
+    candidates = []
+    for delimiter in DELIMITERS:
+        stream = io.StringIO(head, newline="")
+        reader = csv.reader(iter(stream.readline, ""), delimiter=delimiter, skipinitialspace=True)
+        rows = [(row, stream.tell()) for row in islice(reader, HEADER_SEARCH_ROWS)]
+        found, width, index = find_header([row for row, _ in rows], wanted)
+        if width:
+            headings, end = rows[index]
+            candidates.append(((found, width), (delimiter, headings, index + 1, end)))
+    if not candidates:
+        raise QuaylineError("it is empty.")
+    return max(candidates, key=lambda candidate: candidate[0])[1]
+
+
+def _add_ragged(cells: Cells, ragged: dict[int, str], delimiter: str, unended_row: int) -> None:
+    """Take in rows that only lack or add empty cells at their end, and reject the others."""
+    width = len(cells.headings)
+    mended: dict[int, list[str]] = {}
+    for row, text in ragged.items():
+        try:
+            values = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
+        except csv.Error:
+            raise _unclosed_quote(row) from None
+        count = f"has {len(values)} cells where the header has {width}"
+        if any(value.strip() for value in values[width:]):
+            reason = f"{count}; a value that holds {delimiter!r} needs quotes"
+            cells.broken.append(BrokenRow(row, reason, text))
+        elif row == unended_row and len(values) < width and any(map(str.strip, values)):
+            if "\n" in text or "\r" in text:
+                raise _unclosed_quote(row)
+            cells.broken.append(BrokenRow(row, f"{count}; the file may be cut off", text))
+        else:
+            mended[row] = values + [""] * (width - len(values))
+    rows = np.concatenate([cells.rows, np.fromiter(mended, int)])
+    order = np.argsort(rows)
+    added = text_columns(list(mended.values()), width)
+    cells.rows = rows[order]
+    cells.columns = [
+        pa.chunked_array(whole.chunks + more.chunks, pa.string()).take(order)
+        for whole, more in zip(cells.columns, added, strict=True)
+    ]
+
+
+def _refuse_unclosed_quotes(cells: Cells, delimiter: str) -> None:
+    """A stray quote swallows the rows after it, which would otherwise vanish uncounted."""
+    for column in cells.columns:
+        spans_lines = pc.or_(pc.match_substring(column, "\n"), pc.match_substring(column, "\r"))
+        suspects = np.flatnonzero(spans_lines.to_numpy())
+        delimiters = pc.count_substring(column.take(suspects), delimiter).to_numpy()
+        swallowing = suspects[delimiters >= len(cells.headings) - 1]
+        if len(swallowing):
+            raise _unclosed_quote(cells.rows[swallowing[0]])
+
+
+def _unclosed_quote(row: int) -> QuaylineError:
+    return QuaylineError(f"row {row} opens a quote that runs into the next rows. Close it.")

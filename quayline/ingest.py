@@ -1,0 +1,136 @@
+"""Taking a feed's files from the inbox into the store. Ingest only ever adds."""
+
+import hashlib
+import shutil
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+import numpy as np
+
+from quayline.datasets import REJECTED_ROWS, raw
+from quayline.errors import QuaylineError
+from quayline.feeds.declaration import Feed
+from quayline.feeds.table import READER_REVISION, place, read_table
+from quayline.feeds.unpack import check_size
+from quayline.files import locked, replacing
+from quayline.inbox import InboxFile, feed_files
+from quayline.lake import Lake
+from quayline.ledger import Delivery, Ledger
+from quayline.settings import Layout
+from quayline.site import Site
+
+
+@dataclass
+class Ingest:
+    """What one ingest did.
+
+    Attributes:
+        read: The deliveries that it read, whether new or under changed settings.
+        refusals: A message for each file in the inbox that is not loaded.
+        rejects: A message for each delivery that it read and that has bad rows.
+    """
+
+    ledger: Ledger
+    read: list[Delivery] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+    rejects: list[str] = field(default_factory=list)
+
+
+def ingest(site: Site, feed: Feed) -> Ingest:
+    with locked(site.work / f"ingest-{feed.name}.lock"):
+        ledger = Ledger(site, feed.name)
+        result, now = Ingest(ledger), datetime.now(UTC)
+        for file in ledger.unseen():
+            try:
+                _receive(ledger, file, now)
+            except (QuaylineError, PermissionError, FileNotFoundError) as error:
+                result.refusals.append(f"inbox/{feed.name}/{file.name}: {error}")
+
+        present = {file.name for file in feed_files(site, feed.name)}
+        latest = ledger.latest_by_file()
+        first_loaded: dict[tuple[str, str], Delivery] = {}
+        loaded_names: set[tuple[str, str]] = set()
+        for delivery in ledger.deliveries:
+            layout = site.settings.layout(feed.name, delivery.file)
+            delivery.is_in_inbox = delivery.file in present and latest[delivery.file] is delivery
+            delivery.is_withdrawn = delivery.delivery in site.settings.withdrawn.get(feed.name, [])
+            content = (delivery.sha256, _digest(layout))
+            # A rotated copy must not bring old rows back, but a file that returns to its own
+            # earlier content is a correction.
+            original = first_loaded.get(content)
+            if original and (delivery.sha256, delivery.file) not in loaded_names:
+                _mark_duplicate(delivery, original)
+            elif delivery.read_with != content[1]:
+                _read(result, delivery, feed, layout, now)
+            if delivery.status == "accepted":
+                first_loaded.setdefault(content, delivery)
+                loaded_names.add((delivery.sha256, delivery.file))
+            if delivery.needs_attention:
+                result.refusals.append(f"inbox/{feed.name}/{delivery.file}: {delivery.reason}")
+        # Rows count only once the ledger lists them, so a crash before this line is harmless.
+        ledger.save()
+        return result
+
+
+def _digest(layout: Layout) -> str:
+    settings = layout.model_dump_json(exclude={"files"})
+    return hashlib.sha256(f"{READER_REVISION} {settings}".encode()).hexdigest()[:16]
+
+
+def _receive(ledger: Ledger, file: InboxFile, now: datetime) -> None:
+    """Keep a copy of a file and list it, unless only its timestamps have changed."""
+    check_size(file.path.stat().st_size)
+    # The digest is of the copy, because the original may be overwritten at any moment.
+    incoming = ledger.copy_path("incoming", "")
+    with replacing(incoming) as draft:
+        shutil.copyfile(file.path, draft)
+    with incoming.open("rb") as stream:
+        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+    copy = incoming.replace(ledger.copy_path(sha256, file.name))
+    last = next((d for d in reversed(ledger.deliveries) if d.file == file.name), None)
+    if last and last.sha256 == sha256:
+        last.signature = file.signature
+        return
+    number, size = len(ledger.deliveries) + 1, copy.stat().st_size
+    ledger.deliveries.append(
+        Delivery(ledger.feed, number, file.name, sha256, size, now, file.signature, read_at=now)
+    )
+
+
+def _mark_duplicate(delivery: Delivery, original: Delivery) -> None:
+    delivery.status, delivery.reason, delivery.read_with = "duplicate", None, ""
+    delivery.rows_accepted = delivery.rows_rejected = 0
+    delivery.notes = f"The same content as delivery {original.delivery}, {original.file}."
+
+
+def _read(result: Ingest, delivery: Delivery, feed: Feed, layout: Layout, now: datetime) -> None:
+    lake = Lake(result.ledger.site)
+    delivery.read_with, delivery.read_at = _digest(layout), now
+    result.read.append(delivery)
+    try:
+        reading = read_table(result.ledger.copy_path(delivery.sha256, delivery.file), feed, layout)
+    except QuaylineError as error:
+        # When an export changes its layout, the new mapping must not cost the old history.
+        if delivery.status == "accepted":
+            delivery.reason = f"{error} It keeps the rows that earlier settings gave."
+        else:
+            delivery.status, delivery.reason, delivery.notes = "refused", str(error), None
+        return
+    accepted, rejected = reading.accepted, reading.rejected
+    rows = accepted.assign(_delivery=delivery.delivery, _order=np.arange(len(accepted)))
+    lake.write(raw(feed), delivery.part, rows)
+    if rejected.empty:
+        lake.remove(REJECTED_ROWS, delivery.part)
+    else:
+        listed = rejected.assign(feed=feed.name, delivery=delivery.delivery)
+        lake.write(REJECTED_ROWS, delivery.part, listed)
+        first = rejected.iloc[0]
+        result.rejects.append(
+            f"inbox/{feed.name}/{delivery.file}: {len(rejected):,} of "
+            f"{len(accepted) + len(rejected):,} rows rejected, first "
+            f"{place(first['part'], first['row'])}: {first['reason']}. "
+            "marts.fct_rejected_rows lists them."
+        )
+    delivery.status, delivery.reason = "accepted", None
+    delivery.rows_accepted, delivery.rows_rejected = len(accepted), len(rejected)
+    delivery.notes = " ".join(reading.notes) or None

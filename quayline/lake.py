@@ -1,0 +1,68 @@
+"""Parquet datasets: what Python hands to dbt, and dbt to Python."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from quayline.errors import QuaylineError
+from quayline.files import replacing
+from quayline.site import Site
+
+# Every dataset has this part with no rows, so that dbt finds a typed table on a fresh site.
+EMPTY_PART = "_empty"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A folder of Parquet parts. It lies under store/ if kept, else under .work/."""
+
+    name: str
+    schema: pa.Schema
+    is_kept: bool = True
+
+
+def moment_part(model: str, moment: pd.Timestamp) -> str:
+    """Name the part that holds one model's output for one moment."""
+    return f"{model}-{moment.tz_convert('UTC'):%Y%m%dT%H%M%S}"
+
+
+@dataclass(frozen=True)
+class Lake:
+    site: Site
+
+    def path(self, dataset: Dataset, part: str) -> Path:
+        home = self.site.store if dataset.is_kept else self.site.work
+        return home / "lake" / dataset.name / f"{part}.parquet"
+
+    def write(self, dataset: Dataset, part: str, rows: pd.DataFrame) -> None:
+        """Replace one part, atomically."""
+        table = dataset.schema.empty_table()
+        if len(rows):
+            table = pa.Table.from_pandas(rows, schema=dataset.schema, preserve_index=False)
+        with replacing(self.path(dataset, part)) as draft:
+            pq.write_table(table.replace_schema_metadata(), draft)
+
+    def read(self, dataset: Dataset, parts: Iterable[str]) -> pd.DataFrame:
+        """Return the rows of those of the parts that exist."""
+        paths = (self.path(dataset, part) for part in parts)
+        tables = [pq.ParquetFile(path).read() for path in paths if path.exists()]
+        everything = [dataset.schema.empty_table(), *tables]
+        return pa.concat_tables(everything, promote_options="default").to_pandas()
+
+    def remove(self, dataset: Dataset, part: str) -> None:
+        self.path(dataset, part).unlink(missing_ok=True)
+
+    def declare(self, datasets: Iterable[Dataset]) -> None:
+        for dataset in datasets:
+            self.write(dataset, EMPTY_PART, pd.DataFrame())
+
+    def features(self, name: str) -> pd.DataFrame:
+        """Return a table that dbt wrote for the models."""
+        path = self.site.work / "lake" / f"{name}.parquet"
+        if not path.exists():
+            raise QuaylineError(f"{name} is not built yet. Materialize it, or use `quayline run`.")
+        return pq.ParquetFile(path).read().to_pandas()

@@ -1,0 +1,80 @@
+"""The ledger: every file content that a feed has received, and what came of it."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+import pandas as pd
+
+from quayline.datasets import DELIVERIES
+from quayline.inbox import InboxFile, feed_files
+from quayline.lake import Lake
+from quayline.site import Site
+
+
+@dataclass
+class Delivery:
+    """One content of one file.
+
+    Attributes:
+        read_with: A digest of the settings that it was last read with.
+        reason: Why it was refused. Beside the status "accepted": why today's settings cannot
+            read it, so that it keeps the rows that earlier settings gave.
+    """
+
+    feed: str
+    delivery: int
+    file: str
+    sha256: str
+    size_bytes: int
+    received_at: datetime
+    signature: str
+    read_at: datetime
+    read_with: str = ""
+    status: Literal["accepted", "refused", "duplicate"] = "refused"
+    is_withdrawn: bool = False
+    is_in_inbox: bool = True
+    rows_accepted: int = 0
+    rows_rejected: int = 0
+    reason: str | None = None
+    notes: str | None = None
+
+    @property
+    def part(self) -> str:
+        """The name of its part in the lake's datasets."""
+        return f"{self.feed}-{self.delivery:06d}"
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.status == "accepted" and not self.is_withdrawn
+
+    @property
+    def needs_attention(self) -> bool:
+        """A refusal matters until the file is corrected, removed or withdrawn."""
+        return self.reason is not None and self.is_in_inbox and not self.is_withdrawn
+
+
+class Ledger:
+    def __init__(self, site: Site, feed: str) -> None:
+        self.site, self.feed = site, feed
+        rows = Lake(site).read(DELIVERIES, [feed])
+        records = rows.astype(object).where(rows.notna(), None).to_dict("records")
+        self.deliveries = [Delivery(**record) for record in records]
+
+    def save(self) -> None:
+        Lake(self.site).write(DELIVERIES, self.feed, pd.DataFrame(map(asdict, self.deliveries)))
+
+    def latest_by_file(self) -> dict[str, Delivery]:
+        return {delivery.file: delivery for delivery in self.deliveries}
+
+    def unseen(self) -> list[InboxFile]:
+        """Return the inbox's files that are new or were touched since the last ingest."""
+        signatures = {name: last.signature for name, last in self.latest_by_file().items()}
+        files = feed_files(self.site, self.feed)
+        return [file for file in files if signatures.get(file.name) != file.signature]
+
+    def copy_path(self, sha256: str, file: str) -> Path:
+        """Return where a content is kept. The name keeps the ending that says its format."""
+        ending = "".join(PurePosixPath(file).suffixes[-2:])[-24:]
+        return self.site.store / "deliveries" / self.feed / f"{sha256}{ending}"

@@ -1,0 +1,51 @@
+"""Issuing forecasts for whatever is still open, and keeping them as issued."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from models.forecasting.problem import Problem
+from quayline.datasets import ISSUED_FORECASTS
+from quayline.lake import Lake, moment_part
+from quayline.site import Site
+from quayline.tracking import Tracking, Version
+
+
+@dataclass(frozen=True)
+class Issue:
+    summary: str
+    version: Version | None = None
+    forecasts: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+def issue(site: Site, problem: Problem) -> Issue:
+    lake, tracking = Lake(site), Tracking(site)
+    rows = lake.features(f"{problem.name}_features")
+    waiting = rows[rows["is_open"]]
+    if waiting.empty:
+        return Issue("No forecasts: nothing is planned or under way.")
+    as_of = rows["as_of"].iloc[0]
+    version = _version_for(tracking, problem.name, as_of)
+    if not version:
+        return Issue(f"No forecasts: {len(waiting):,} are waiting for a trained model.")
+
+    made = tracking.load(problem.name, version.number).predict(waiting, history=rows)
+    made = made.join(waiting[["entity_id", "state", "is_replay", *problem.targets]])
+    # The work may be over while the ship still lies at the berth.
+    is_unknown = [pd.isna(row[row["target"]]) for row in made.to_dict("records")]
+    forecasts = made[is_unknown].assign(
+        model=problem.name, model_version=version.number, made_at=as_of
+    )[ISSUED_FORECASTS.schema.names]
+    part = moment_part(problem.name, as_of)
+    # A replay of the very moment of a real run must not rewrite what was issued then.
+    if lake.read(ISSUED_FORECASTS, [part])["is_replay"].all() or not rows["is_replay"].iloc[0]:
+        lake.write(ISSUED_FORECASTS, part, forecasts)
+    return Issue(f"{len(forecasts):,} forecasts from version {version.number}.", version, forecasts)
+
+
+def _version_for(tracking: Tracking, name: str, as_of: pd.Timestamp) -> Version | None:
+    """Return the champion or, in a replay of a time before it, the newest version by then."""
+    champion = tracking.champion(name)
+    if champion and champion.cutoff <= as_of:
+        return champion
+    return next((each for each in reversed(tracking.versions(name)) if each.cutoff <= as_of), None)

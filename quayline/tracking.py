@@ -1,0 +1,208 @@
+"""The site's MLflow store: runs, registered models and the `champion` alias."""
+
+from __future__ import annotations
+
+import sqlite3
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version as installed_version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+import models
+from models.catalog import problem_named
+from models.forecasting.forecaster import Forecaster
+from models.forecasting.serving import request_columns, response_columns
+from quayline.files import bundled, locked, replacing
+from quayline.site import Site
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+CHAMPION = "champion"
+# On a registered model: the versions that Quayline itself may have left the alias on.
+PROMOTED_TAG = "quayline.promoted"
+# On a version, and set last: a training that died half way leaves no usable version.
+CUTOFF_TAG = "cutoff"
+
+# MLflow stores these as absolute paths.
+_LOCATIONS = {
+    "experiments": "artifact_location",
+    "runs": "artifact_uri",
+    "logged_models": "artifact_location",
+    "model_versions": "storage_location",
+}
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    cutoff: pd.Timestamp
+    run_id: str
+    tags: Mapping[str, str]
+
+
+class Tracking:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.folder = site.store / "mlflow"
+        self.database = self.folder / "mlflow.db"
+        self.uri = f"sqlite:///{self.database}"
+        self.artifacts_uri = (self.folder / "artifacts").as_uri()
+
+    @cached_property
+    def client(self) -> MlflowClient:
+        import mlflow
+
+        # Two first uses of one SQLite file would race each other's migrations.
+        with locked(self.site.work / "mlflow.lock"):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            mlflow.set_tracking_uri(self.uri)
+            mlflow.set_registry_uri(self.uri)
+            client = mlflow.MlflowClient(self.uri, self.uri)
+            client.search_registered_models(max_results=1)
+            self._follow_move()
+        return client
+
+    def _follow_move(self) -> None:
+        """Point a moved or copied site at its own models, and not at the original's."""
+        note = self.folder / "location.txt"
+        before = note.read_text() if note.exists() else None
+        if before == self.artifacts_uri:
+            return
+        if before:
+            with closing(sqlite3.connect(self.database)) as connection, connection:
+                for table, column in _LOCATIONS.items():
+                    connection.execute(
+                        f"update {table} set {column} = :now || substr({column}, length(:old) + 1) "
+                        f"where substr({column}, 1, length(:old)) = :old",
+                        {"now": self.artifacts_uri, "old": before},
+                    )
+        with replacing(note) as draft:
+            draft.write_text(self.artifacts_uri)
+
+    def run_url(self, run_id: str) -> str:
+        experiment = self.client.get_run(run_id).info.experiment_id
+        port = self.site.settings.site.mlflow_port
+        return f"http://127.0.0.1:{port}/#/experiments/{experiment}/runs/{run_id}"
+
+    @contextmanager
+    def run(self, experiment: str, name: str, tags: Mapping[str, str]) -> Iterator[str]:
+        """Yield the id of a new run, which ends as failed if the block does."""
+        import mlflow
+
+        found = self.client.get_experiment_by_name(experiment)
+        if found and found.lifecycle_stage == "deleted":
+            self.client.restore_experiment(found.experiment_id)
+        number = (
+            found.experiment_id
+            if found
+            else self.client.create_experiment(
+                experiment,
+                f"{self.artifacts_uri}/{experiment}",
+                # Without this tag the UI opens on its pages for language models.
+                {"mlflow.experimentKind": "custom_model_development"},
+            )
+        )
+        run_id = self.client.create_run(number, tags=dict(tags), run_name=name).info.run_id
+        with mlflow.start_run(run_id):
+            yield run_id
+
+    def log(
+        self, params: Mapping[str, Any], metrics: Mapping[str, float], files: Mapping[str, bytes]
+    ) -> None:
+        import mlflow
+
+        mlflow.log_params(dict(params))
+        mlflow.log_metrics(dict(metrics))
+        with tempfile.TemporaryDirectory() as folder:
+            for name, content in files.items():
+                (Path(folder) / name).write_bytes(content)
+            mlflow.log_artifacts(folder)
+
+    def register(self, name: str, forecaster: Forecaster) -> int:
+        """Log a model in the active run, and return its version, as yet unfinished."""
+        import mlflow
+        from mlflow.types.schema import AnyType, ColSpec, Schema
+
+        problem = forecaster.problem
+        # A typed signature would turn away whole numbers and nulls; the model checks its input.
+        signature = mlflow.models.ModelSignature(
+            Schema([ColSpec(AnyType(), name, required=False) for name in request_columns(problem)]),
+            Schema([ColSpec("double", name) for name in response_columns(forecaster)]),
+        )
+        with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+            saved = Path(folder) / "forecaster"
+            forecaster.save(saved)
+            logged = mlflow.pyfunc.log_model(
+                name=name,
+                python_model=str(Path(__file__).with_name("served_model.py")),
+                artifacts={"forecaster": str(saved)},
+                # Quayline is on no registry, so a model brings its code and never asks for it.
+                code_paths=list(models.__path__),
+                pip_requirements=[f"{need}=={installed_version(need)}" for need in problem.needs],
+                signature=signature,
+            )
+        if not self._registered(name):
+            self.client.create_registered_model(name)
+        card = (bundled("mlflow") / "cards" / f"{name}.md").read_text(encoding="utf-8")
+        label = "**Trained on simulated data.**\n\n" if self.site.settings.site.simulated else ""
+        self.client.update_registered_model(name, label + card)
+        version = self.client.create_model_version(
+            name, logged.model_uri, logged.run_id, model_id=logged.model_id
+        )
+        return int(version.version)
+
+    def finish(self, name: str, number: int, cutoff: pd.Timestamp, tags: Mapping[str, str]) -> None:
+        for key, value in {**tags, CUTOFF_TAG: cutoff.isoformat()}.items():
+            self.client.set_model_version_tag(name, str(number), key, value)
+
+    def _registered(self, name: str) -> Any:
+        if not self.database.exists():
+            return None
+        return next(iter(self.client.search_registered_models(f"name = '{name}'")), None)
+
+    def versions(self, name: str) -> list[Version]:
+        """Return a model's finished versions, in the order of their cutoffs."""
+        if not self._registered(name):
+            return []
+        versions = [
+            Version(int(each.version), pd.Timestamp(each.tags[CUTOFF_TAG]), each.run_id, each.tags)
+            for each in self.client.search_model_versions(f"name = '{name}'")
+            if CUTOFF_TAG in each.tags
+        ]
+        return sorted(versions, key=lambda version: (version.cutoff, version.number))
+
+    def champion(self, name: str) -> Version | None:
+        registered = self._registered(name)
+        number = int(registered.aliases.get(CHAMPION, 0)) if registered else 0
+        return next((each for each in self.versions(name) if each.number == number), None)
+
+    def is_pinned(self, name: str) -> bool:
+        """Whether a person has moved the alias, or tagged its version `pinned`."""
+        champion = self.champion(name)
+        if not champion:
+            return False
+        ours = self._registered(name).tags.get(PROMOTED_TAG, "").split()
+        return "pinned" in champion.tags or str(champion.number) not in ours
+
+    def promote(self, name: str, number: int) -> None:
+        # Both versions count as ours while the alias moves, so a crash cannot look like a pin.
+        before = self.champion(name)
+        moving = f"{number} {before.number}" if before else str(number)
+        self.client.set_registered_model_tag(name, PROMOTED_TAG, moving)
+        self.client.set_registered_model_alias(name, CHAMPION, str(number))
+        self.client.set_registered_model_tag(name, PROMOTED_TAG, str(number))
+
+    def load(self, name: str, number: int) -> Forecaster:
+        import mlflow
+
+        location = self.client.get_model_version_download_uri(name, str(number))
+        folder = mlflow.artifacts.download_artifacts(f"{location}/artifacts/forecaster")
+        return Forecaster.load(Path(folder), problem_named)
