@@ -44,7 +44,6 @@ def forecast_assets(
             problem_of(site),
             pd.Timestamp(context.partition_time_window.end),
             only_if_due=context.run.tags.get(WHEN_DUE_TAG) == "true",
-            is_backfill="dagster/backfill" in context.run.tags,
             report=lambda step: context.log.info(PROGRESS + step),
         )
         metadata = _about(site, training.summary, training.version)

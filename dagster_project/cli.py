@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that the light ones start at once."""
 
 import argparse
+import io
 import os
 import shlex
 import sys
@@ -147,6 +148,10 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    for stream in (sys.stdout, sys.stderr):
+        # Cron often runs with no locale, and ships' names are not ASCII.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         succeeded = arguments.action(arguments)
         sys.stdout.flush()

@@ -33,7 +33,8 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
     received, expectations = zip(*map(feed_assets, FEEDS.values()), strict=True)
     trained, issued = zip(*[handling_forecast(_months(site, as_of))], strict=True)
     writers = {
-        datasets.RUN.name: (),
+        # The moment is taken after ingest, so that no new outcome lies in its future.
+        datasets.RUN.name: received,
         datasets.DELIVERIES.name: received,
         datasets.REJECTED_ROWS.name: received,
         datasets.MODEL_SCORES.name: trained,

@@ -1,5 +1,6 @@
 """The site's own Dagster instance, which holds its history of runs."""
 
+import json
 from pathlib import Path
 
 import dagster as dg
@@ -7,14 +8,12 @@ import dagster as dg
 from quayline.files import locked, replacing
 from quayline.site import Site
 
-SETTINGS = """\
-telemetry:
-  enabled: false
-# Runs take turns on the site anyway, and each one that waits is a process.
-concurrency:
-  runs:
-    max_concurrent_runs: 3
-"""
+SETTINGS = {
+    "telemetry": {"enabled": False},
+    "nux": {"enabled": False},
+    # Runs take turns on the site anyway, and each one that waits is a process.
+    "concurrency": {"runs": {"max_concurrent_runs": 3}},
+}
 
 
 def dagster_home(site: Site) -> Path:
@@ -27,8 +26,10 @@ def open_instance(site: Site) -> dg.DagsterInstance:
     with locked(site.work / "dagster.lock"):
         if not (home / "dagster.yaml").exists():
             with replacing(home / "dagster.yaml") as draft:
-                draft.write_text(SETTINGS)
-        instance = dg.DagsterInstance.from_config(str(home))
+                draft.write_text(json.dumps(SETTINGS, indent=2))
+        # Dagster takes the file's path as a pattern, and so misses it under a name with brackets.
+        overrides = {"telemetry": SETTINGS["telemetry"]}
+        instance = dg.DagsterInstance.local_temp(str(home), overrides=overrides)
         instance.get_runs(limit=1)
         instance.all_asset_keys()
         return instance

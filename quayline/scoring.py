@@ -48,4 +48,4 @@ def _version_for(tracking: Tracking, name: str, as_of: pd.Timestamp) -> Version 
     champion = tracking.champion(name)
     if champion and champion.cutoff <= as_of:
         return champion
-    return next((each for each in reversed(tracking.versions(name)) if each.cutoff <= as_of), None)
+    return tracking.newest_by(name, as_of)

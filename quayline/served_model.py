@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import mlflow
+import pandas as pd
 from mlflow.exceptions import MlflowException
 
 from models.catalog import problem_named
@@ -15,8 +16,7 @@ class ServedModel(mlflow.pyfunc.PythonModel):
     def load_context(self, context: Any) -> None:
         self.forecaster = Forecaster.load(Path(context.artifacts["forecaster"]), problem_named)
 
-    # MLflow would take annotations here as a second signature, and warn about them.
-    def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
+    def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         try:
             return answer(self.forecaster, model_input)
         except ValueError as error:

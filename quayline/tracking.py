@@ -179,6 +179,9 @@ class Tracking:
         ]
         return sorted(versions, key=lambda version: (version.cutoff, version.number))
 
+    def newest_by(self, name: str, moment: pd.Timestamp) -> Version | None:
+        return next((each for each in reversed(self.versions(name)) if each.cutoff <= moment), None)
+
     def champion(self, name: str) -> Version | None:
         registered = self._registered(name)
         number = int(registered.aliases.get(CHAMPION, 0)) if registered else 0

@@ -35,7 +35,6 @@ def train(
     month_ends: pd.Timestamp,
     *,
     only_if_due: bool = False,
-    is_backfill: bool = False,
     report: Callable[[str], object] = lambda step: None,
 ) -> Training:
     """Race the methods on what was known at the month's end or, if that is to come, now."""
@@ -47,17 +46,16 @@ def train(
     known = as_known(rows, cutoff, problem.targets)
     try:
         check_enough(problem, known)
-    except TooLittleData as reason:
-        return Training(f"Not trained: {reason}")
+    except TooLittleData as shortage:
+        return Training(f"Not trained: {shortage}")
 
     tracking, marks = Tracking(site), _marks(problem, known)
-    earlier = [version for version in tracking.versions(problem.name) if version.cutoff <= cutoff]
-    is_covered = only_if_due and earlier and tracking.champion(problem.name)
-    if is_covered and (reason := _why_not_due(earlier[-1], cutoff, marks)):
-        return Training(f"Not due: version {earlier[-1].number} {reason}.", earlier[-1])
+    last = _last_training(tracking, problem.name, cutoff) if only_if_due else None
+    if last and (reason := _why_not_due(last, cutoff, marks)):
+        return Training(f"Not due: version {last.number} {reason}.", last)
 
     # A month that is over never takes the alias, except to fill it for the first time.
-    may_replace = cutoff == as_of and not is_backfill
+    may_replace = cutoff == as_of
     tags = marks | {"data": "simulated" if site.settings.site.simulated else "real"}
     name = f"cutoff {cutoff.tz_convert(site.timezone):%Y-%m-%d %H:%M}"
     with tracking.run(problem.name, name, tags):
@@ -85,6 +83,14 @@ def _marks(problem: Problem, known: pd.DataFrame) -> dict[str, str]:
         "outcomes_digest": f"{pd.util.hash_pandas_object(outcomes, index=False).sum():x}",
         "settings_digest": hashlib.sha256(settings.encode()).hexdigest()[:16],
     }
+
+
+def _last_training(tracking: Tracking, name: str, cutoff: pd.Timestamp) -> Version | None:
+    """Return the champion, unless it cannot be replaced: then it says nothing of what is due."""
+    champion = tracking.champion(name)
+    if champion and (champion.cutoff > cutoff or tracking.is_pinned(name)):
+        return tracking.newest_by(name, cutoff)
+    return champion
 
 
 def _why_not_due(newest: Version, cutoff: pd.Timestamp, marks: dict[str, str]) -> str | None:

@@ -69,7 +69,8 @@ class Forecaster:
 
     def save(self, folder: Path) -> None:
         for number, part in enumerate(self.parts):
-            for name, piece in {"encoder": part.encoder, **part.fitted}.items():
+            pieces: dict[str, Encoder | Fitted] = {"encoder": part.encoder, **part.fitted}
+            for name, piece in pieces.items():
                 (folder / str(number) / name).mkdir(parents=True)
                 piece.save(folder / str(number) / name)
             part.ranges.held_out.to_parquet(folder / str(number) / "held_out.parquet")

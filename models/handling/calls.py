@@ -80,7 +80,7 @@ def calendar(calls: pd.DataFrame, timezone: str, country: str | None) -> dict[st
 
     start = local(calls["start"].to_numpy())
     end = local((calls["start"] + calls["expected_hours"].clip(upper=1_000) * HOUR).to_numpy())
-    features = {"weekday": start.dayofweek.to_numpy(float)}
+    features = {"weekday": start.day_of_week.to_numpy(float)}
     for name, moment in (("start", start), ("end", end)):
         angle = (moment.hour + moment.minute / 60).to_numpy() * np.pi / 12
         features |= {f"{name}_hour_sin": np.sin(angle), f"{name}_hour_cos": np.cos(angle)}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -39,6 +40,17 @@ class Cells:
 def plain(heading: str) -> str:
     """Return a heading without case, spacing or punctuation: "Berthed At" is `berthed_at`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def plain_digits(text: pd.Series) -> pd.Series:
+    """Return values with full-width digits and every kind of space made the ordinary ones."""
+    return pc.utf8_normalize(pa.array(text.fillna(""), pa.string()), "NFKC").to_pandas()
+
+
+def has_form(text: pd.Series, pattern: str) -> np.ndarray:
+    """Match whole values with Arrow's engine, whose digits are only those that it can parse."""
+    matches = pc.match_substring_regex(pa.array(text), f"^(?:{pattern})$")
+    return matches.fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def find_header(rows: Iterable[Sequence[str]], wanted: Collection[str]) -> tuple[int, int, int]:

@@ -12,12 +12,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Column:
-    """A row is rejected if a value is below ``least``; a check warns if many leave ``usual``."""
+    """One of a feed's columns.
+
+    Attributes:
+        least: A row with a value below this is rejected.
+        usual: A check warns if many values lie outside this range.
+        unit: A pattern for the unit that people may type after a value.
+    """
 
     name: str
     kind: Literal["text", "time", "count", "number", "flag"] = "text"
     least: float | None = None
     usual: tuple[float, float] | None = None
+    unit: str = ""
 
 
 @dataclass(frozen=True)

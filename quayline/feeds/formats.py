@@ -74,7 +74,7 @@ def _decode(data: bytes, layout: Layout) -> str:
 def _read_workbook(data: bytes, layout: Layout, wanted: Collection[str]) -> list[Cells]:
     try:
         check_archive_size(zipfile.ZipFile(io.BytesIO(data)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         if layout.sheet and layout.sheet not in book.sheet_names:
             hint = suggest(layout.sheet, book.sheet_names)
             raise QuaylineError(f"`sheet` names {layout.sheet!r}, which it lacks. {hint}")

@@ -14,14 +14,13 @@ from quayline.settings import Layout
 from quayline.sql import connect, first_line
 
 ROW = "_row"
+_WORD = r'"([^"]+)"|(\w+)'
 
 
 def wanted_headings(feed: Feed, layout: Layout) -> set[str]:
     """Return the plain forms of the headings that a file of this layout is likely to have."""
-    if layout.select:
-        words = re.findall(r'"([^"]+)"|(\w+)', layout.select)
-        return {plain(quoted or bare) for quoted, bare in words} - {""}
-    return {plain(name) for name in (*feed.column_names, *layout.columns.values())} - {""}
+    words = [quoted or bare for quoted, bare in re.findall(_WORD, layout.select or "")]
+    return {plain(name) for name in (*feed.column_names, *layout.columns.values(), *words)} - {""}
 
 
 def match_headings(cells: Cells, feed: Feed, layout: Layout) -> dict[str, int]:

@@ -1,23 +1,25 @@
 """Numbers with either decimal mark and any thousands mark, read on whole columns."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from quayline.errors import QuaylineError
+from quayline.feeds.cells import has_form, plain_digits
+from quayline.feeds.declaration import Column, Feed
 
 # Beyond this a float no longer holds every whole number.
 LARGEST = 2.0**53
-_SPACERS = " '\u00a0\u2009\u202f\u2019"
+_SPACERS = " '\u2019"
 
 
 def _read(text: pd.Series, decimal: str) -> np.ndarray:
     thousands = f"[{',' if decimal == '.' else '.'}{_SPACERS}]"
     whole = rf"(\d+|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"
     form = rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d{{1,3}})?"
-    digits = text.where(text.str.fullmatch(form)).str.replace(thousands, "", regex=True)
+    digits = text.where(has_form(text, form)).str.replace(thousands, "", regex=True)
     values = pa.array(digits.str.replace(",", ".")).cast(pa.float64())
     numbers = values.to_numpy(zero_copy_only=False)
     return np.where(np.abs(numbers) < LARGEST, numbers, np.nan)
@@ -26,9 +28,11 @@ def _read(text: pd.Series, decimal: str) -> np.ndarray:
 class _Column:
     """A column's distinct values, each read with a decimal point and with a decimal comma."""
 
-    def __init__(self, text: pd.Series, is_count: bool) -> None:
+    def __init__(self, text: pd.Series, declared: Column) -> None:
         self.codes, distinct = pd.factorize(text, use_na_sentinel=False)
-        self.text = pd.Series(distinct).fillna("").str.lstrip("'").str.replace("\u2212", "-")
+        self.text = plain_digits(pd.Series(distinct)).str.lstrip("'").str.replace("\u2212", "-")
+        if declared.unit:
+            self.text = self.text.str.replace(rf"(?i) ?({declared.unit})$", "", regex=True)
         self.point, self.comma = _read(self.text, "."), _read(self.text, ",")
         self.is_unclear = np.abs(self.point - self.comma) > 0
         # The decimal marks that values such as 24.5 or 1.234,5 give away.
@@ -40,14 +44,17 @@ class _Column:
         # Nobody counts 1.234 moves, so there the mark parts thousands. But 26.000 in every row
         # could be a count written with three decimals.
         self.counting_marks = set()
-        if is_count and not self.text[~np.isnan(self.point)].str.contains(r"[.,]000$").all():
+        if (
+            declared.kind == "count"
+            and not self.text[~np.isnan(self.point)].str.contains(r"[.,]000$").all()
+        ):
             unclear = self.text[self.is_unclear]
             self.counting_marks = {"," if "." in value else "." for value in unclear}
 
 
 def parse_numbers(
     columns: Mapping[str, pd.Series],
-    counts: Collection[str],
+    feed: Feed,
     decimal: str | None,
     locate: Callable[[int], str],
 ) -> dict[str, pd.Series]:
@@ -56,7 +63,7 @@ def parse_numbers(
     Only a value such as 24.500 can be read in two ways. It follows the setting, else the other
     values in its column, else those in the file; failing all three, the file is refused.
     """
-    read = {name: _Column(text, name in counts) for name, text in columns.items()}
+    read = {c.name: _Column(columns[c.name], c) for c in feed.columns if c.name in columns}
     file_marks = set().union(*(column.marks for column in read.values()))
     counting_marks = set().union(*(column.counting_marks for column in read.values()))
     numbers = {}

@@ -43,7 +43,8 @@ def place(part: str, row: int) -> str:
 
 def read_table(path: Path, feed: Feed, layout: Layout) -> Reading:
     """Read a file, or refuse it whole with a ``QuaylineError`` that leaves out its name."""
-    tables, mapped, mapping = [], [], {}
+    tables, mapped = [], []
+    mapping: dict[str, str] = {}
     for cells in read_cells(path, layout, wanted_headings(feed, layout)):
         try:
             if layout.select:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from quayline.errors import QuaylineError
+from quayline.feeds.cells import has_form, plain_digits
 from quayline.settings import DateOrder
 
 EARLIEST, LATEST = pd.Timestamp("1971-01-01", tz="UTC"), pd.Timestamp("2100-01-01", tz="UTC")
@@ -21,7 +22,7 @@ PLACEHOLDER = (
 
 _REWRITES = (
     (r"^'|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* +", ""),
-    (r"[\s\x{a0}\x{202f}]+", " "),
+    (r"\s+", " "),
     (r"^(\d{4})[년年] ?(\d\d?)[월月] ?(\d\d?)[일日]", r"\1-\2-\3"),
     # Ten digits that start with 1 are seconds since 1970, not a date and an hour.
     (r"^(20\d\d)(\d\d)(\d\d)(\d\d)$", r"\1-\2-\3 \4:00"),
@@ -78,7 +79,7 @@ def parse_times(
         def quote(value: int) -> str:
             return f"{locate(every.index[np.argmax(codes == value)])} has {distinct[value]!r}"
 
-        clock, offset = _read_clocks(pd.Series(distinct).fillna(""), order, quote)
+        clock, offset = _read_clocks(plain_digits(pd.Series(distinct)), order, quote)
         for name, own in zip(others, np.split(codes, len(others)), strict=True):
             clocks[name] = clock[own], offset[own]
 
@@ -112,7 +113,7 @@ def _seconds(count: np.ndarray) -> np.ndarray:
 
 
 def _numbers(text: pd.Series) -> np.ndarray:
-    digits = text.where(text.str.match(r"\d")).str.replace(",", ".")
+    digits = text.where(has_form(text, r"[\d.,]+")).str.replace(",", ".")
     return pa.array(digits).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
@@ -143,7 +144,7 @@ def _read_clocks(
     offset = np.where(parts["sign"] == "-", -1, 1) * (offset_hours * 60 + offset_minutes)
     offset[(parts["utc"] + parts["sign"] == "").to_numpy()] = np.nan
     for pattern, start, unit, is_utc in _COUNTS:
-        is_count = text.str.fullmatch(pattern).to_numpy()
+        is_count = has_form(text, pattern)
         seconds = np.round(_numbers(text[is_count]) * unit, 3 if is_utc else 0)
         clock[is_count] = np.datetime64(start, "us") + _seconds(seconds)
         offset[is_count] = 0 if is_utc else np.nan

@@ -66,10 +66,11 @@ def type_rows(
         return {name: text[name] for name, kind in kinds.items() if kind in wanted}
 
     times, notes = parse_times(of_kind("time"), layout.timezone or "UTC", layout.date_order, locate)
-    numbers = parse_numbers(of_kind("count", "number"), of_kind("count"), layout.decimal, locate)
+    numbers = parse_numbers(of_kind("count", "number"), feed, layout.decimal, locate)
     counts = {name: numbers[name].where(numbers[name] % 1 == 0) for name in of_kind("count")}
     flags = {name: values.str.lower().map(_FLAGS) for name, values in of_kind("flag").items()}
-    values = of_kind("text") | times | numbers | counts | flags
+    names = {name: values.str.replace("\u00a0", " ") for name, values in of_kind("text").items()}
+    values = names | times | numbers | counts | flags
     rows = pd.DataFrame(
         {
             column.name: pd.Series(values.get(column.name), cells.index, _DTYPES[column.kind])

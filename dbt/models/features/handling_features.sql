@@ -1,7 +1,7 @@
 {{ config(location='../lake/handling_features.parquet') }}
 
 with run as (
-    select * from {{ source('work', 'run') }}
+    select * from {{ ref('stg_run') }}
 ),
 
 calls as (

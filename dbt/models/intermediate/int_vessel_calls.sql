@@ -1,5 +1,5 @@
 with run as (
-    select * from {{ source('work', 'run') }}
+    select * from {{ ref('stg_run') }}
 ),
 
 current_keys as (
@@ -29,7 +29,7 @@ known_now as (
 
 timed as (
     select
-        calls.* exclude (crane_hours, is_yet_to_berth),
+        calls.* exclude (calls.crane_hours, calls.is_yet_to_berth),
         {{ hours_between('calls.berthed_at', 'calls.unberthed_at') }} as berth_hours,
         case
             when calls.work_ended_at > calls.work_started_at and not calls.is_yet_to_berth
@@ -47,7 +47,7 @@ timed as (
 )
 
 select
-    timed.* exclude (age_days),
+    timed.* exclude (timed.age_days),
     case
         when timed.is_cancelled then 'cancelled'
         when timed.unberthed_at is not null then 'departed'

@@ -5,4 +5,4 @@ select
     as_of,
     is_replay,
     is_simulated
-from {{ source('work', 'run') }}
+from {{ ref('stg_run') }}

@@ -4,7 +4,7 @@ with issued as (
         coalesce(ids.call_id, forecasts.entity_id) as call_id,
         run.is_simulated
     from {{ source('store', 'issued_forecasts') }} as forecasts
-    cross join {{ source('work', 'run') }} as run
+    cross join {{ ref('stg_run') }} as run
     left join {{ ref('int_call_ids') }} as ids on forecasts.entity_id = ids.former_call_id
     where forecasts.model = 'handling' and forecasts.made_at <= run.as_of
     -- Two keys that were forecast side by side may since have turned out to be one call.

@@ -11,6 +11,6 @@ select
     scores.model_version,
     run.is_simulated
 from {{ source('store', 'model_scores') }} as scores
-cross join {{ source('work', 'run') }} as run
+cross join {{ ref('stg_run') }} as run
 where scores.cutoff <= run.as_of
 order by scores.model, scores.cutoff, scores.target, scores.metric, scores.method

@@ -41,6 +41,6 @@ select
     ) as warning_times_disagree,
     calls.delivery
 from {{ ref('int_vessel_calls') }} as calls
-cross join {{ source('work', 'run') }} as run
+cross join {{ ref('stg_run') }} as run
 left join {{ source('work', 'call_profiles') }} as profiles on calls.call_id = profiles.call_id
 order by berthing_day, calls.call_id

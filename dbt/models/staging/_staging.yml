@@ -4,3 +4,6 @@ models:
     columns:
       - name: call_id
         data_tests: [unique, not_null]
+
+  - name: stg_run
+    description: One row, with the moment that every later table describes and the site's settings.

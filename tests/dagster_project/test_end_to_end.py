@@ -1,0 +1,225 @@
+"""The installed command, with every real part behind it."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pandas as pd
+import pytest
+
+from dagster_project.instance import open_instance
+from quayline.dbt_project import DbtProject
+from quayline.site import SETTINGS_FILE, Site
+from quayline.sql import query
+from quayline.tracking import Tracking
+from tests.support import (
+    SCRIPTS,
+    configure,
+    drop,
+    quayline,
+    simulated_calls,
+    utc,
+    with_other_outcomes,
+)
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    home = tmp_path_factory.mktemp("demo")
+    (home / "models.py").write_text("raise SystemExit('this hid our package')")
+    done = quayline("demo", "--years", 0.3, cwd=home)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "on simulated data" in done.stdout
+    return Site.open(home / "demo-site")
+
+
+@pytest.fixture
+def copy(demo, tmp_path):
+    return Site.open(shutil.copytree(demo.root, tmp_path / "copy"))
+
+
+def table(site, sql):
+    return query(site, sql).to_pandas()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def fetch(port, path, body=None):
+    data = body and json.dumps(body).encode()
+    request = Request(f"http://127.0.0.1:{port}{path}", data, {"Content-Type": "application/json"})
+    with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
+        return response.read().decode()
+
+
+@contextmanager
+def server(command, waits_for, **options):
+    process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
+    try:
+        deadline = time.monotonic() + 240
+        for port, path in waits_for:
+            while True:
+                assert process.poll() is None and time.monotonic() < deadline
+                with suppress(OSError):
+                    fetch(port, path)
+                    break
+                time.sleep(0.5)
+        yield
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGTERM)
+        process.wait(60)
+
+
+def test_every_open_call_has_a_forecast_for_each_target_that_is_unknown(demo):
+    missing = """
+        select call_id, target from (
+            from fct_vessel_calls unpivot include nulls (
+                hours for target in (berth_hours, handling_hours, crane_hours)
+            )
+        ) where state in ('planned', 'at_berth') and hours is null
+    """
+    issued = table(demo, "select call_id, target from fct_handling_forecasts order by all")
+    assert len(issued) > 150
+    pd.testing.assert_frame_equal(issued, table(demo, missing + "order by all"))
+
+
+def test_the_paper_and_its_baselines_are_scored_and_labelled_simulated(demo):
+    scores = table(demo, "from fct_model_scores where metric = 'mae' and target = 'berth_hours'")
+    errors = scores.set_index("method")["value"]
+    assert set(errors.index) == {"median", "line", "planner", "catboost", "amo_hcr_dla", "blend"}
+    assert errors["amo_hcr_dla"] < errors["median"]
+    assert scores["is_served"].sum() == 1 and scores["is_simulated"].all()
+
+
+def test_the_run_is_in_dagsters_history_with_a_plot_and_a_link_to_mlflow(demo):
+    with open_instance(demo) as instance:
+        assert [(run.job_name, run.is_success) for run in instance.get_runs()] == [
+            ("publish", True),
+            ("forecast", True),
+        ]
+        [key] = [key for key in instance.all_asset_keys() if key.path == ["handling_model"]]
+        metadata = instance.get_latest_materialization_event(key).asset_materialization.metadata
+    assert metadata["MLflow run"].value.endswith(Tracking(demo).champion("handling").run_id)
+    assert "image/png" in metadata["backtest"].value
+
+
+def test_the_queries_in_the_docs_run(demo):
+    queries = re.findall(r"```sql\n(.*?)```", (DOCS / "warehouse.md").read_text(), re.DOTALL)
+    assert len(queries) >= 4
+    assert all(query(demo, sql).num_columns for sql in queries)
+
+
+def test_a_refused_file_fails_the_run_but_the_rest_is_published_without_training(copy):
+    shutil.rmtree(copy.work)
+    drop(copy, "bad.csv", "berthed_at\n03/04/2026\n")
+    drop(copy, "extra.csv", f"call_id,planned_berthing_at\nX,{pd.Timestamp.now('UTC')}\n")
+
+    done = quayline("run", copy.root)
+
+    assert done.returncode == 1 and "Not due" in done.stdout
+    [error] = done.stderr.splitlines()
+    assert "bad.csv: row 2" in error and "`date_order`" in error
+    issues = table(
+        copy,
+        "select count_if(call_id = 'X') as x from fct_handling_forecasts group by made_at order by 1",
+    )
+    assert issues["x"].tolist() == [0, 3]
+
+
+def test_a_broken_model_holds_nothing_else_back_and_broken_dbt_publishes_nothing(copy):
+    for manifest in (copy.store / "mlflow").rglob("forecaster.json"):
+        manifest.unlink()
+    before = table(copy, "from dim_site")["as_of"][0]
+    done = quayline("run", copy.root)
+    assert done.returncode == 1 and "error: handling_forecasts" in done.stderr
+    assert table(copy, "from dim_site")["as_of"][0] > before
+    assert len(table(copy, "from fct_handling_forecasts")) > 150
+
+    published = copy.warehouse.read_bytes()
+    (DbtProject(copy).folder / "models/intermediate/int_vessel_calls.sql").write_text("select nope")
+    done = quayline("run", copy.root)
+    assert done.returncode == 1 and "The earlier warehouse stays" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert copy.warehouse.read_bytes() == published
+
+
+def test_outcomes_after_a_replayed_moment_change_no_forecast(tmp_path):
+    moment, made = utc("2010-03-20 06:00"), []
+    calls = simulated_calls()
+    for name, log in {"real": calls, "other": with_other_outcomes(calls, moment)}.items():
+        site = configure(Site.create(tmp_path / name), "[handling]\nseeds = 1")
+        drop(site, "calls.csv", log.to_csv(index=False))
+        assert quayline("run", site.root, "--as-of", moment.isoformat()).returncode == 0
+        marts = ("fct_handling_forecasts", "fct_backtest_predictions", "fct_vessel_calls")
+        made.append([table(site, f"from {mart} order by all") for mart in marts])
+
+    for real, other in zip(*made, strict=True):
+        pd.testing.assert_frame_equal(real, other, check_exact=True)
+    forecasts = made[0][0].query("target == 'berth_hours'")
+    assert set(forecasts["call_id"]) == set(calls["call_id"][calls["unberthed_at"] > moment])
+    assert set(forecasts["state"]) == {"planned", "at_berth"}
+
+
+def test_mlflow_serves_the_papers_model(demo, tmp_path):
+    port, model = free_port(), "models:/handling_amo_hcr_dla@champion"
+    command = [
+        SCRIPTS / "mlflow",
+        "models",
+        "serve",
+        "-m",
+        model,
+        "--env-manager",
+        "local",
+        "-p",
+        port,
+    ]
+    environment = os.environ | {
+        "MLFLOW_TRACKING_URI": Tracking(demo).uri,
+        "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}",
+    }
+    now = pd.Timestamp.now("UTC").isoformat()
+    calls = [
+        {"terminal": "DEMO", "planned_berthing_at": now, "load_moves": 300, "berth": None},
+        {"terminal": "DEMO", "berthed_at": now, "load_moves": 300.0, "berth_hours_spent": 40},
+    ]
+    with server(command, [(port, "/ping")], env=environment, cwd=tmp_path):
+        planned, late = json.loads(fetch(port, "/invocations", {"dataframe_records": calls}))[
+            "predictions"
+        ]
+        with pytest.raises(HTTPError, match="400"):
+            fetch(port, "/invocations", {"dataframe_records": [{"load_moves": 300}]})
+    assert 3 < planned["berth_hours_p10"] < planned["berth_hours"] < planned["berth_hours_p90"] < 40
+    assert late["berth_hours_p10"] >= 40
+
+
+def test_ui_serves_dagster_with_its_automation_running_and_mlflow_then_stops_both(copy):
+    dagster, mlflow = free_port(), free_port()
+    settings = copy.root / SETTINGS_FILE
+    settings.write_text(settings.read_text().replace("[site]", f"[site]\nmlflow_port = {mlflow}"))
+    states = "schedules { scheduleState { status } } sensors { sensorState { status } }"
+    asked = (
+        f"{{ repositoriesOrError {{ ... on RepositoryConnection {{ nodes {{ {states} }} }} }} }}"
+    )
+
+    command = [SCRIPTS / "quayline", "ui", copy.root, "--port", dagster]
+    with server(command, [(dagster, "/server_info"), (mlflow, "/health")]):
+        assert fetch(dagster, "/graphql", {"query": asked}).count("RUNNING") == 4
+        assert "champion" in fetch(mlflow, "/api/2.0/mlflow/registered-models/search")
+
+    for port in (dagster, mlflow):
+        with pytest.raises(OSError):
+            fetch(port, "/")

@@ -1,0 +1,120 @@
+import shutil
+
+from quayline.datasets import raw
+from quayline.expectations import check_latest
+from quayline.feeds.vessel_calls import VESSEL_CALLS
+from quayline.inbox import stray_files
+from quayline.ingest import ingest
+from quayline.lake import Lake
+from tests.support import configure, drop, utc
+
+A = "call_id,berthed_at\nA,2026-03-14 09:00\n"
+B = "call_id,berthed_at\nB,2026-03-15 09:00\n"
+MAPPED = '[[feeds.vessel_calls]]\ncolumns = { berthed_at = "%s" }\n'
+
+
+def statuses(site):
+    return [delivery.status for delivery in ingest(site, VESSEL_CALLS).ledger.deliveries]
+
+
+def loaded(site, column="call_id"):
+    deliveries = ingest(site, VESSEL_CALLS).ledger.deliveries
+    parts = [delivery.part for delivery in deliveries if delivery.is_loaded]
+    return Lake(site).read(raw(VESSEL_CALLS), parts)[column].tolist()
+
+
+def test_rows_outlive_their_file_and_the_work_folder(site):
+    path = drop(site, "export.csv", A)
+    assert loaded(site) == ["A"]
+    drop(site, "export.csv", B)
+    assert loaded(site) == ["A", "B"]
+    assert path.read_text() == B
+    path.unlink()
+    shutil.rmtree(site.work)
+    assert loaded(site) == ["A", "B"]
+
+
+def test_a_file_is_read_once_even_if_saved_again(site):
+    drop(site, "export.csv", A)
+    assert len(ingest(site, VESSEL_CALLS).read) == 1
+    drop(site, "export.csv", A)
+    again = ingest(site, VESSEL_CALLS)
+    assert (again.read, len(again.ledger.deliveries), again.ledger.unseen()) == ([], 1, [])
+
+
+def test_a_copy_under_another_name_is_a_duplicate_but_a_reverted_file_is_new(site):
+    for text in (A, B):
+        drop(site, "export.csv", text)
+        ingest(site, VESSEL_CALLS)
+    drop(site, "old/export.1.csv", A)
+    drop(site, "export.csv", A)
+    assert statuses(site) == ["accepted", "accepted", "duplicate", "accepted"]
+
+
+def test_a_bad_file_is_refused_alone_until_it_is_gone(site):
+    bad = drop(site, "bad.csv", "what,is\nthis,then\n")
+    drop(site, "good.csv", A)
+    for _ in range(2):
+        [refusal] = ingest(site, VESSEL_CALLS).refusals
+        assert refusal.startswith("inbox/vessel_calls/bad.csv: it has no column")
+    bad.unlink()
+    assert ingest(site, VESSEL_CALLS).refusals == []
+    assert loaded(site) == ["A"]
+
+
+def test_rejected_rows_are_counted_and_the_first_is_named(site):
+    drop(site, "export.csv", A + "B,soon\n")
+    done = ingest(site, VESSEL_CALLS)
+    assert (done.read[0].rows_accepted, done.read[0].rows_rejected) == (1, 1)
+    assert "export.csv: 1 of 2 rows rejected, first row 3: berthed_at 'soon'" in done.rejects[0]
+
+
+def test_changed_settings_read_stored_files_again(site):
+    drop(site, "export.csv", A.replace("berthed_at", "ATB"))
+    assert statuses(site) == ["refused"]
+    (site.inbox / "vessel_calls" / "export.csv").unlink()
+    assert loaded(configure(site, MAPPED % "ATB"), "berthed_at") == [utc("2026-03-14 00:00")]
+    in_utc = configure(site, MAPPED % "ATB" + 'timezone = "UTC"')
+    assert loaded(in_utc, "berthed_at") == [utc("2026-03-14 09:00")]
+
+
+def test_a_new_mapping_for_a_new_layout_keeps_the_old_layouts_rows(site):
+    drop(site, "export.csv", A.replace("berthed_at", "ATB"))
+    ingest(configure(site, MAPPED % "ATB"), VESSEL_CALLS)
+    drop(site, "export.csv", B.replace("berthed_at", "Alongside"))
+    site = configure(site, MAPPED % "Alongside")
+    assert loaded(site) == ["A", "B"]
+    assert ingest(site, VESSEL_CALLS).refusals == []
+
+
+def test_a_withdrawal_takes_rows_out_and_can_be_undone(site):
+    drop(site, "a.csv", A)
+    drop(site, "b.csv", B)
+    assert loaded(configure(site, "[withdrawn]\nvessel_calls = [1]")) == ["B"]
+    assert loaded(configure(site, "")) == ["A", "B"]
+
+
+def test_a_withdrawn_file_stays_withdrawn_under_another_name(site):
+    drop(site, "a.csv", A)
+    drop(site, "copy of a.csv", A)
+    assert loaded(configure(site, "[withdrawn]\nvessel_calls = [1]")) == []
+
+
+def test_unfinished_and_misplaced_files_are_not_read(site):
+    for name in ("a.csv.part", "~$a.xlsx", ".hidden/a.csv"):
+        drop(site, name, A)
+    (site.inbox / "calls.csv").write_text(A)
+    assert statuses(site) == []
+    assert stray_files(site) == ["calls.csv"]
+
+
+def test_expectations_warn_of_an_implausible_file_until_a_sound_one_comes(site):
+    def failures(length):
+        drop(site, "a.csv", f"call_id,berthed_at,length_m\nA,2026-03-14,{length}\n")
+        ingest(site, VESSEL_CALLS)
+        first, again = (check_latest(site, VESSEL_CALLS) for _ in range(2))
+        assert first == again
+        return {verdict.name: verdict.finding for verdict in first if not verdict.passed}
+
+    assert failures(19_950) == {"length_m_is_usual": "1 of 1 do not, such as 19,950."}
+    assert failures(199.5) == {}

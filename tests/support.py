@@ -1,0 +1,74 @@
+"""Small ports for tests."""
+
+import functools
+import os
+import subprocess
+import sysconfig
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+
+from models.handling.problem import INPUTS
+from quayline.demo.quay import simulate_calls
+from quayline.site import SETTINGS_FILE, Site
+
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+HOUR = pd.Timedelta(hours=1)
+
+
+def utc(text):
+    return pd.Timestamp(text, tz="UTC")
+
+
+def drop(site, name, text):
+    """Put a file in the inbox, newer than any before it."""
+    path = site.inbox / "vessel_calls" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    os.utime(path, ns=(time.time_ns(),) * 2)
+    return path
+
+
+def configure(site, text):
+    """Return the site with its settings after [site] replaced."""
+    head = f'[site]\ntimezone = "{site.timezone}"\n'
+    (site.root / SETTINGS_FILE).write_text(head + text, encoding="utf-8")
+    return Site.open(site.root)
+
+
+def quayline(*arguments, **options):
+    command = [SCRIPTS / "quayline", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+@functools.cache
+def _simulated():
+    return simulate_calls(datetime(2010, 6, 1, tzinfo=UTC)).query("not is_cancelled")
+
+
+def simulated_calls():
+    """Some 750 calls from January to May 2010, with every outcome."""
+    return _simulated().reset_index(drop=True)
+
+
+def feature_rows(calls):
+    """What dbt's handling_features would hold for finished calls."""
+    return calls.reindex(columns=list(INPUTS)).assign(
+        entity_id=calls["call_id"],
+        made_at=calls["berthed_at"],
+        known_at=calls["unberthed_at"],
+        berth_hours=(calls["unberthed_at"] - calls["berthed_at"]) / HOUR,
+        handling_hours=(calls["work_ended_at"] - calls["work_started_at"]) / HOUR,
+        crane_hours=calls["crane_hours"],
+    )
+
+
+def with_other_outcomes(calls, moment):
+    """The same port, in which everything that happened after ``moment`` went differently."""
+    changed = calls.copy()
+    for step, name in enumerate(["berthed_at", "work_started_at", "work_ended_at", "unberthed_at"]):
+        changed[name] += (calls[name] > moment) * (step + 1) * 5 * HOUR
+    changed.loc[calls["work_ended_at"] > moment, "crane_hours"] *= 3
+    return changed
