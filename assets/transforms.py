@@ -84,12 +84,7 @@ def _build(context: dg.AssetExecutionContext, dbt: DbtCliResource, project: DbtP
     target = Path("target") / context.op_execution_context.op.name
     shutil.rmtree(project.folder / target, ignore_errors=True)
     with project.building(key.path[-1] for key in context.selected_asset_keys):
-        invocation = dbt.cli(
-            ["build", "--exclude-resource-type", "unit_test"],
-            context=context,
-            target_path=target,
-            raise_on_error=False,
-        )
+        invocation = dbt.cli(["build"], context=context, target_path=target, raise_on_error=False)
         # The database can be looked into only once dbt has let go of it.
         events = list(invocation.stream())
         built = [event for event in events if isinstance(event, dg.Output)]

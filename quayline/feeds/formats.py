@@ -2,29 +2,26 @@
 
 import io
 import json
-import zipfile
 from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from quayline.errors import QuaylineError, suggest
+from quayline.errors import QuaylineError
 from quayline.feeds.cells import (
-    HEADER_SEARCH_ROWS,
     MAX_COLUMNS,
     BrokenRow,
     Cells,
     column_text,
-    find_header,
     text_columns,
     tidy,
     value_text,
 )
 from quayline.feeds.delimited import read_delimited
-from quayline.feeds.unpack import check_archive_size, check_size, unpack
+from quayline.feeds.unpack import check_size, unpack
+from quayline.feeds.workbook import read_workbook
 from quayline.settings import Layout
 
 
@@ -49,7 +46,7 @@ def _read_format(suffix: str, data: bytes, layout: Layout, wanted: Collection[st
         case ".csv" | ".tsv" | ".txt":
             return [read_delimited(_decode(data, layout), wanted)]
         case ".xlsx" | ".xlsm":
-            return _read_workbook(data, layout, wanted)
+            return read_workbook(data, layout.sheet, wanted)
         case ".parquet":
             return [_read_parquet(data)]
         case ".jsonl" | ".ndjson":
@@ -69,42 +66,6 @@ def _decode(data: bytes, layout: Layout) -> str:
             f"line {line} is not {layout.encoding.removesuffix('-sig')} text. Set `encoding` for "
             'this layout, such as "cp1252", "cp949" or "utf-16", or save the file as UTF-8.'
         ) from None
-
-
-def _read_workbook(data: bytes, layout: Layout, wanted: Collection[str]) -> list[Cells]:
-    try:
-        check_archive_size(zipfile.ZipFile(io.BytesIO(data)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
-        if layout.sheet and layout.sheet not in book.sheet_names:
-            hint = suggest(layout.sheet, book.sheet_names)
-            raise QuaylineError(f"`sheet` names {layout.sheet!r}, which it lacks. {hint}")
-        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {
-            name: [
-                [value_text(value) for value in row]
-                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            ]
-            for name in ([layout.sheet] if layout.sheet else visible)
-        }
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise QuaylineError(f"it is not a readable workbook ({error}). Save it again.") from None
-
-    headers = {
-        name: find_header(rows[:HEADER_SEARCH_ROWS], wanted) for name, rows in sheets.items()
-    }
-    most = max((found for found, _, _ in headers.values()), default=0)
-    # A workbook may hold a sheet for each month, beside a cover and summaries.
-    chosen = [name for name, (found, width, _) in headers.items() if width and found >= most * 0.6]
-    tables = []
-    for name in chosen:
-        index = headers[name][2]
-        headings, *rows = sheets[name][index:]
-        numbers = index + 2 + np.arange(len(rows))
-        part = f"sheet {name!r}" if len(sheets) > 1 else ""
-        tables.append(Cells(headings, text_columns(rows, len(headings)), numbers, part))
-    if tables and (skipped := [repr(name) for name in sheets if name not in chosen]):
-        tables[0].notes.append(f"Skipped sheets without these headings: {', '.join(skipped)}.")
-    return tables
 
 
 def _read_parquet(data: bytes) -> Cells:

@@ -133,11 +133,8 @@ def test_a_refused_file_fails_the_run_but_the_rest_is_published_without_training
     assert done.returncode == 1 and "Not due" in done.stdout
     [error] = done.stderr.splitlines()
     assert "bad.csv: row 2" in error and "`date_order`" in error
-    issues = table(
-        copy,
-        "select count_if(call_id = 'X') as x from fct_handling_forecasts group by made_at order by 1",
-    )
-    assert issues["x"].tolist() == [0, 3]
+    issues = table(copy, "from fct_handling_forecasts")
+    assert (issues["call_id"] == "X").groupby(issues["made_at"]).sum().tolist() == [0, 3]
 
 
 def test_a_broken_model_holds_nothing_else_back_and_broken_dbt_publishes_nothing(copy):

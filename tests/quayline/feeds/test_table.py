@@ -47,13 +47,15 @@ def assert_is_clean(reading):
     assert rows["length_m"].fillna(-1).tolist() == [199.125, -1]
 
 
-def workbook(**sheets):
+def workbook(merged=(), **sheets):
     book, buffer = Workbook(), io.BytesIO()
     book.remove(book.active)
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
     book.save(buffer)
     return buffer.getvalue()
 
@@ -107,6 +109,22 @@ def test_every_format_gives_the_same_rows(read):
     assert_is_clean(read(lines, "a.jsonl"))
     assert_is_clean(read(gzip.compress(CLEAN.encode()), "A.CSV.GZ", decimal="."))
     assert_is_clean(read(CLEAN.encode("utf-16"), encoding="utf-16", decimal="."))
+
+
+def test_a_berth_merged_down_its_calls_is_each_calls_and_a_failed_formula_is_no_blank(read):
+    rows = [
+        ["berth", "berthed_at", "load_moves"],
+        ["B1", "2026-03-14", 10],
+        [None, "2026-03-15", 20],
+        [],
+        [None, "2026-03-16", 30],
+        ["B2", "2026-03-17", "#REF!"],
+    ]
+    reading = read(workbook(["A2:A4"], Calls=rows), "a.xlsx")
+    assert reading.accepted["berth"].fillna("").tolist() == ["B1", "B1", ""]
+    assert reading.rejected[["row", "reason"]].values.tolist() == [
+        [6, "load_moves '#REF!' is not a whole number"]
+    ]
 
 
 def test_all_tables_of_a_workbook_or_a_zip_are_read(read):
