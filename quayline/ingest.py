@@ -103,6 +103,14 @@ def _mark_duplicate(delivery: Delivery, original: Delivery) -> None:
     delivery.notes = f"The same content as delivery {original.delivery}, {original.file}."
 
 
+def _refuse(delivery: Delivery, reason: str) -> None:
+    # When an export changes its layout, the new mapping must not cost the old history.
+    if delivery.status == "accepted":
+        delivery.reason = f"{reason} It keeps the rows that earlier settings gave."
+    else:
+        delivery.status, delivery.reason, delivery.notes = "refused", reason, None
+
+
 def _read(result: Ingest, delivery: Delivery, feed: Feed, layout: Layout, now: datetime) -> None:
     lake = Lake(result.ledger.site)
     delivery.read_with, delivery.read_at = _digest(layout), now
@@ -110,11 +118,12 @@ def _read(result: Ingest, delivery: Delivery, feed: Feed, layout: Layout, now: d
     try:
         reading = read_table(result.ledger.copy_path(delivery.sha256, delivery.file), feed, layout)
     except QuaylineError as error:
-        # When an export changes its layout, the new mapping must not cost the old history.
-        if delivery.status == "accepted":
-            delivery.reason = f"{error} It keeps the rows that earlier settings gave."
-        else:
-            delivery.status, delivery.reason, delivery.notes = "refused", str(error), None
+        _refuse(delivery, str(error))
+        return
+    except Exception as error:
+        # Whatever one file provokes, such as running out of memory, the others must still load.
+        _refuse(delivery, f"reading it failed with {error!r:.200}. The next run tries again.")
+        delivery.read_with = ""
         return
     accepted, rejected = reading.accepted, reading.rejected
     rows = accepted.assign(_delivery=delivery.delivery, _order=np.arange(len(accepted)))

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,9 @@ from quayline.errors import QuaylineError
 # How far down a file its header may stand, below titles and remarks.
 HEADER_SEARCH_ROWS = 50
 MAX_COLUMNS = 2_000
+
+Key = TypeVar("Key", bound=Hashable)
+Result = TypeVar("Result")
 
 
 class BrokenRow(NamedTuple):
@@ -35,6 +39,12 @@ class Cells:
     part: str = ""
     broken: list[BrokenRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+def side_by_side(work: Callable[[Key], Result], columns: Collection[Key]) -> dict[Key, Result]:
+    """Work on several columns at once. Arrow lets go of the interpreter, so threads do."""
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return dict(zip(columns, pool.map(work, columns), strict=True))
 
 
 def plain(heading: str) -> str:
@@ -98,12 +108,17 @@ def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedAr
 def tidy(cells: Cells) -> Cells:
     """Trim every cell, and drop what is not a row: empty lines and repeats of the header."""
     headings = [heading.strip() for heading in cells.headings]
-    columns = [pc.utf8_trim_whitespace(column) for column in cells.columns]
+    trimmed = side_by_side(
+        lambda i: pc.utf8_trim_whitespace(cells.columns[i]), range(len(headings))
+    )
+    columns = list(trimmed.values())
     is_empty = np.ones(len(cells.rows), bool)
     is_header = is_empty.copy()
     for heading, column in zip(headings, columns, strict=True):
         is_empty &= pc.equal(column, "").to_numpy()
         is_header &= pc.equal(column, heading).to_numpy()
+        if not (is_empty.any() or is_header.any()):
+            break
     is_row = ~(is_empty | is_header)
     if not is_row.all():
         columns = [column.filter(is_row) for column in columns]

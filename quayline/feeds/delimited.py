@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -23,43 +24,54 @@ def read_delimited(text: str, wanted: Collection[str]) -> Cells:
     except csv.Error as error:
         raise QuaylineError(f"its first lines are not a table ({error}).") from None
     body, width = text[start:], len(headings)
-    ragged: dict[int, str] = {}
-
-    def set_aside(row: arrow_csv.InvalidRow) -> str:
-        ragged[header_row + row.number] = row.text
-        return "skip"
-
-    names = [str(i) for i in range(width)]
-    try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader((body or "\n").encode()),
-            # Arrow numbers the rows that it sets aside only when it has one thread.
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_LINE_BYTES),
-            arrow_csv.ParseOptions(
-                delimiter=delimiter,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-    except pa.ArrowInvalid:
-        raise QuaylineError(
-            f"a row is longer than {MAX_LINE_BYTES // 2**20} MiB. Look for an unclosed quote."
-        ) from None
-
+    table, ragged = _parse(body, delimiter, width, header_row)
     every_row = header_row + 1 + np.arange(len(table) + len(ragged))
     cells = Cells(headings, table.columns, every_row[~np.isin(every_row, list(ragged))])
-    if f'{delimiter} "' in body:
+    has_quotes = '"' in body
+    if has_quotes and f'{delimiter} "' in body:
         # Arrow takes a quote that follows a space as part of the value.
         cells.columns = [
             pc.replace_substring_regex(column, r'^ +"(.*)" *$', r"\1") for column in cells.columns
         ]
     if ragged:
         _add_ragged(cells, ragged, delimiter, 0 if body.endswith(("\n", "\r")) else every_row[-1])
-    if '"' in body:
+    if has_quotes:
         _refuse_unclosed_quotes(cells, delimiter)
     return cells
+
+
+def _parse(
+    body: str, delimiter: str, width: int, header_row: int
+) -> tuple[pa.Table, dict[int, str]]:
+    """Return the rows that have ``width`` cells, and the others' text by row number."""
+    data, names = (body or "\n").encode(), [str(i) for i in range(width)]
+    ragged: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        ragged[header_row + row.number] = row.text
+        return "skip"
+
+    # Arrow numbers the rows that it sets aside only when it has one thread.
+    for handler in (None, set_aside):
+        with suppress(pa.ArrowInvalid):
+            return arrow_csv.read_csv(
+                pa.BufferReader(data),
+                arrow_csv.ReadOptions(
+                    column_names=names, use_threads=not handler, block_size=MAX_LINE_BYTES
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=delimiter,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=handler,
+                ),
+                arrow_csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
+            ), ragged
+    raise QuaylineError(
+        f"a row is longer than {MAX_LINE_BYTES // 2**20} MiB. Look for an unclosed quote."
+    )
 
 
 def _find_layout(head: str, wanted: Collection[str]) -> tuple[str, list[str], int, int]:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from quayline.errors import QuaylineError
-from quayline.feeds.cells import has_form, plain_digits
+from quayline.feeds.cells import has_form, plain_digits, side_by_side
 from quayline.feeds.declaration import Column, Feed
 
 # Beyond this a float no longer holds every whole number.
@@ -63,7 +63,8 @@ def parse_numbers(
     Only a value such as 24.500 can be read in two ways. It follows the setting, else the other
     values in its column, else those in the file; failing all three, the file is refused.
     """
-    read = {c.name: _Column(columns[c.name], c) for c in feed.columns if c.name in columns}
+    declared = {column.name: column for column in feed.columns}
+    read = side_by_side(lambda name: _Column(columns[name], declared[name]), columns)
     file_marks = set().union(*(column.marks for column in read.values()))
     counting_marks = set().union(*(column.counting_marks for column in read.values()))
     numbers = {}

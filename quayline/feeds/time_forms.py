@@ -1,4 +1,4 @@
-"""Times as people and systems write them, read on whole columns."""
+"""The forms in which people and systems write a time, and the order of its day and month."""
 
 import calendar
 from collections.abc import Callable, Mapping
@@ -10,15 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from quayline.errors import QuaylineError
-from quayline.feeds.cells import has_form, plain_digits
+from quayline.feeds.cells import has_form
 from quayline.settings import DateOrder
-
-EARLIEST, LATEST = pd.Timestamp("1971-01-01", tz="UTC"), pd.Timestamp("2100-01-01", tz="UTC")
-
-# What terminal systems write for "not yet".
-PLACEHOLDER = (
-    r"^(0+([-/.]0+[-/.]0+)?|0001-01-01|1899-12-3[01]|1900-01-0[01]|1970-01-01|9999-12-31)([ T].*)?$"
-)
 
 _REWRITES = (
     (r"^'|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* +", ""),
@@ -48,67 +41,13 @@ _COUNTS = (
     (r"1\d{12}", "1970-01-01", 1e-3, True),
     (r"[3-5]\d{4}([.,]\d+)?", "1899-12-30", 86400.0, False),  # Excel's days
 )
-_NO_TIME = np.datetime64("NaT", "us")
+NO_TIME = np.datetime64("NaT", "us")
+
+# What the clock showed, and its offset in minutes (NaN for the site's own clock).
+Clocks = tuple[np.ndarray, np.ndarray]
 
 
-def parse_times(
-    columns: Mapping[str, pd.Series],
-    timezone: str,
-    order: DateOrder | None,
-    locate: Callable[[int], str],
-) -> tuple[dict[str, pd.Series], list[str]]:
-    """Return each column in UTC, null where a value is no time, and notes on what was assumed.
-
-    The columns are read together, so that a date in one settles the order of day and month in all.
-
-    Args:
-        locate: Names the row at a position, for messages.
-    """
-    clocks: dict[str, tuple[np.ndarray, np.ndarray]] = {}
-    others = {}
-    for name, text in columns.items():
-        try:
-            iso = pa.array(text).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
-            clocks[name] = iso, np.full(len(iso), np.nan)
-        except pa.ArrowInvalid:
-            others[name] = text
-    if others:
-        every = pd.concat(others.values())
-        codes, distinct = pd.factorize(every, use_na_sentinel=False)
-
-        def quote(value: int) -> str:
-            return f"{locate(every.index[np.argmax(codes == value)])} has {distinct[value]!r}"
-
-        clock, offset = _read_clocks(plain_digits(pd.Series(distinct)), order, quote)
-        for name, own in zip(others, np.split(codes, len(others)), strict=True):
-            clocks[name] = clock[own], offset[own]
-
-    times, notes = {}, []
-    for name, (clock, offset) in clocks.items():
-        times[name], is_unclear = _to_utc(clock, offset, timezone)
-        if is_unclear.any():
-            notes.append(
-                f"{name}: {is_unclear.sum():,} times, from {locate(int(is_unclear.argmax()))} on, "
-                "fall in an hour that a clock change repeats or skips. They were read with the "
-                "offset in force before the change."
-            )
-    return times, notes
-
-
-def _to_utc(clock: np.ndarray, offset: np.ndarray, timezone: str) -> tuple[pd.Series, np.ndarray]:
-    is_local = np.isnan(offset)
-    in_range = (clock >= EARLIEST.to_datetime64()) & (clock < LATEST.to_datetime64())
-    clock = np.where(in_range, clock, _NO_TIME)
-    local = pd.DatetimeIndex(np.where(is_local, clock, _NO_TIME))
-    zoned = local.tz_localize(timezone, ambiguous="NaT", nonexistent="NaT")
-    utc = np.where(is_local, zoned.tz_convert(None), clock - _seconds(np.nan_to_num(offset) * 60))
-    is_unclear = local.notna() & zoned.isna()
-    day = pd.Timedelta(days=1)
-    utc[is_unclear] = ((local[is_unclear] - day).tz_localize(timezone) + day).tz_convert(None)
-    return pd.Series(utc).dt.tz_localize("UTC"), is_unclear
-
-
-def _seconds(count: np.ndarray) -> np.ndarray:
+def as_span(count: np.ndarray) -> np.ndarray:
     return np.round(count * 1e6).astype("timedelta64[us]")
 
 
@@ -117,11 +56,8 @@ def _numbers(text: pd.Series) -> np.ndarray:
     return pa.array(digits).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def _read_clocks(
-    text: pd.Series, order: DateOrder | None, quote: Callable[[int], str]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return what the clock showed, and its offset in minutes (NaN for the site's own clock)."""
-    text = text.str.lower()
+def read_clocks(text: pd.Series, order: DateOrder | None, quote: Callable[[int], str]) -> Clocks:
+    text = text.str.lower().str.strip()
     rewritten = pa.array(text)
     for pattern, replacement in _REWRITES:
         rewritten = pc.replace_substring_regex(rewritten, pattern, replacement)
@@ -139,14 +75,14 @@ def _read_clocks(
     hour = np.where(has_half, hour % 12 + 12 * half.isin(["p", "오후"]), hour)
     time_of_day = hour * 3600 + minute * 60 + second
     is_valid &= time_of_day <= 86400
-    clock = np.where(is_valid, _read_days(parts, order, quote) + _seconds(time_of_day), _NO_TIME)
+    clock = np.where(is_valid, _read_days(parts, order, quote) + as_span(time_of_day), NO_TIME)
 
     offset = np.where(parts["sign"] == "-", -1, 1) * (offset_hours * 60 + offset_minutes)
     offset[(parts["utc"] + parts["sign"] == "").to_numpy()] = np.nan
     for pattern, start, unit, is_utc in _COUNTS:
         is_count = has_form(text, pattern)
         seconds = np.round(_numbers(text[is_count]) * unit, 3 if is_utc else 0)
-        clock[is_count] = np.datetime64(start, "us") + _seconds(seconds)
+        clock[is_count] = np.datetime64(start, "us") + as_span(seconds)
         offset[is_count] = 0 if is_utc else np.nan
     return clock, offset
 
@@ -166,7 +102,7 @@ def _read_days(
         is_valid = (year > 0) & (month >= 1) & (month <= 12) & (numbers[d] >= 1) & (widths[d] <= 2)
         start = np.where(is_valid, (year - 1970) * 12 + month - 1, 0).astype("datetime64[M]")
         day = start + np.where(is_valid, numbers[d] - 1, 0).astype("timedelta64[D]")
-        return np.where(is_valid & (day.astype("datetime64[M]") == start), day, _NO_TIME)
+        return np.where(is_valid & (day.astype("datetime64[M]") == start), day, NO_TIME)
 
     days = {name: read(name) for name in get_args(DateOrder)}
     # A leading year or a month's name says its own order: 24-Apr-21 is the 24th.

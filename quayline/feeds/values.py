@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from quayline.feeds.cells import side_by_side
 from quayline.feeds.declaration import Feed
 from quayline.feeds.number_forms import parse_numbers
-from quayline.feeds.time_forms import PLACEHOLDER, parse_times
+from quayline.feeds.times import PLACEHOLDER, parse_times
 from quayline.settings import Layout
 
 _MISSING = [
@@ -67,8 +70,8 @@ def type_rows(
 
     times, notes = parse_times(of_kind("time"), layout.timezone or "UTC", layout.date_order, locate)
     numbers = parse_numbers(of_kind("count", "number"), feed, layout.decimal, locate)
-    counts = {name: numbers[name].where(numbers[name] % 1 == 0) for name in of_kind("count")}
-    flags = {name: values.str.lower().map(_FLAGS) for name, values in of_kind("flag").items()}
+    counts = {name: _whole(numbers[name]) for name in of_kind("count")}
+    flags = {name: _flags(values) for name, values in of_kind("flag").items()}
     names = {name: values.str.replace("\u00a0", " ") for name, values in of_kind("text").items()}
     values = names | times | numbers | counts | flags
     rows = pd.DataFrame(
@@ -90,7 +93,7 @@ def type_rows(
         typed.reject(is_unread, f"{column.name} {{!r}} {_NOT_OF_KIND[column.kind]}", written)
         if column.least is not None:
             reason = f"{column.name} {{!r}} is below {column.least:g}"
-            typed.reject(value < column.least, reason, written)
+            typed.reject((value < column.least).fillna(False), reason, written)
     for group in feed.required:
         typed.reject(rows[list(group)].isna().all(axis=1), f"has no {' or '.join(group)}")
     for interval in feed.intervals:
@@ -101,13 +104,24 @@ def type_rows(
     return typed
 
 
+def _whole(numbers: pd.Series) -> pd.Series:
+    is_whole = np.trunc(numbers.to_numpy()) == numbers.to_numpy()
+    return pd.Series(pd.arrays.IntegerArray(np.where(is_whole, numbers, 0).astype(int), ~is_whole))
+
+
+def _flags(text: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(text, use_na_sentinel=False)
+    return pd.Series(pd.array(distinct.str.lower().map(_FLAGS), "boolean")[codes])
+
+
 def _blank_missing(cells: pd.DataFrame, kinds: dict[str, str]) -> dict[str, pd.Series]:
     typed = [name for name, kind in kinds.items() if kind != "text"]
     # A file that writes NA for a missing number or time, as R does, means the same by it in text.
     in_text = _MISSING + ["NA"] * any((cells[name] == "NA").any() for name in typed)
-    return {
-        name: cells[name].mask(
-            cells[name].isin(_MISSING + _MISSING_UNLESS_TEXT if name in typed else in_text)
-        )
-        for name in kinds
-    }
+
+    def blank(name: str) -> pd.Series:
+        missing = _MISSING + _MISSING_UNLESS_TEXT if name in typed else in_text
+        is_missing = pc.is_in(pa.array(cells[name]), pa.array(missing, pa.large_string()))
+        return cells[name].mask(is_missing.to_numpy(zero_copy_only=False))
+
+    return side_by_side(blank, kinds)

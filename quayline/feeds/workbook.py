@@ -54,7 +54,7 @@ def _read_sheets(data: bytes, sheet: str | None) -> dict[str, dict[int, list[str
 
 def _filled_rows(sheet: CalamineSheet) -> dict[int, list[str]]:
     """Return the rows that hold anything, by number. A failed formula reads as #REF! or such."""
-    every_row = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    every_row: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = {
         number: [value_text(value) for value in row]
         for number, row in enumerate(every_row, start=1)

@@ -62,6 +62,18 @@ def test_a_bad_file_is_refused_alone_until_it_is_gone(site):
     assert loaded(site) == ["A"]
 
 
+def test_a_file_that_breaks_the_reader_is_refused_and_tried_again(site, monkeypatch):
+    def run_out_of_memory(*arguments):
+        raise MemoryError
+
+    drop(site, "export.csv", A)
+    with monkeypatch.context() as patch:
+        patch.setattr("quayline.ingest.read_table", run_out_of_memory)
+        [refusal] = ingest(site, VESSEL_CALLS).refusals
+    assert "export.csv: reading it failed with MemoryError" in refusal
+    assert loaded(site) == ["A"]
+
+
 def test_rejected_rows_are_counted_and_the_first_is_named(site):
     drop(site, "export.csv", A + "B,soon\n")
     done = ingest(site, VESSEL_CALLS)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from quayline.errors import QuaylineError
 from quayline.feeds.number_forms import parse_numbers
-from quayline.feeds.time_forms import parse_times
+from quayline.feeds.times import parse_times
 from quayline.feeds.vessel_calls import VESSEL_CALLS
 from tests.support import utc
 
@@ -72,6 +72,21 @@ def test_a_time_means_the_same_however_it_is_written(written):
 )
 def test_what_is_no_time_is_not_read_as_one(written):
     assert times(written) == [pd.NaT]
+
+
+def test_a_column_may_mix_forms_gaps_and_bad_values():
+    written = ["14/03/2026 18:00", None, "14 Mar 2026 9:00 UTC", "14/03/2026 noon", "14/03/2026"]
+    moment = utc("2026-03-14 09:00")
+    assert times(*written) == [moment, pd.NaT, moment, pd.NaT, utc("2026-03-13 15:00")]
+
+
+def test_a_refusal_quotes_the_whole_value_and_its_row():
+    columns = {
+        "in": pd.Series([None, "2026-04-03 1:00"]),
+        "out": pd.Series(["", "03/04/2026 8:00"]),
+    }
+    with pytest.raises(QuaylineError, match="row 3 has '03/04/2026 8:00'"):
+        parse_times(columns, "UTC", None, locate)
 
 
 def test_midnight_may_be_24_00_or_12_am():
