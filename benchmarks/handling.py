@@ -1,5 +1,5 @@
-"""Handling time on Busan's real calls: every rival through `quayline run`, a replay, and the
-paper's protocol.
+"""Handling time on Busan's real calls: every rival through `quayline run`, a replay, the
+paper's protocol, and the network's training beside stock Keras.
 
     python benchmarks/handling.py path/to/busan_calls.csv
 """
@@ -9,6 +9,8 @@ import shutil
 import subprocess
 import sysconfig
 import tempfile
+import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +19,9 @@ import pandas as pd
 from models.catalog import problem_named
 from models.forecasting.forecaster import Forecaster
 from models.forecasting.metrics import score
-from models.forecasting.splits import as_known
+from models.forecasting.splits import Split, as_known
+from models.handling.learning import log_ratios
+from models.handling.network import Network
 from quayline.lake import Lake
 from quayline.site import SETTINGS_FILE, Site
 from quayline.sql import query
@@ -26,6 +30,7 @@ from quayline.tracking import Tracking
 QUAYLINE = Path(sysconfig.get_path("scripts")) / "quayline"
 TOLERANCES = (1, 4, 6, 10)
 REPLAYED = "2023-01-01"
+MOST_STOCK_EPOCHS = 15
 
 
 def run(site: Site, *options: str) -> None:
@@ -98,6 +103,44 @@ def hindsight(site: Site) -> None:
     show("The paper's protocol", pd.DataFrame(scored).T[["mae", "within_1h", "within_4h"]])
 
 
+def training_speed(site: Site) -> None:
+    """Time three seeds of our loop, then of stock `fit` until it is as good on validation rows."""
+    from models.forecasting.keras_loop import EPOCHS, keras
+
+    calls, targets = Lake(site).features("handling_features"), ["berth_hours"]
+    problem = problem_named("handling", {"timezone": site.timezone})
+    split = Split.of(calls["made_at"])
+    encoder = problem.fit_encoder(as_known(calls, split.validation_starts, targets), targets)
+    rows = encoder.encode(calls, calls).join(calls[targets])
+    train = rows[calls["known_at"] <= split.validation_starts]
+    validation = rows[calls["made_at"].between(split.validation_starts, split.test_starts)]
+
+    def error(network: Network) -> float:
+        return (network.predict(validation) - validation[targets]).abs().mean().item()
+
+    started = time.perf_counter()
+    ours = problem.methods["amo_hcr_dla"].fit(train, targets, 0)
+    seconds = time.perf_counter() - started
+    lines = {"Quayline": {"seconds": seconds, "epochs": EPOCHS, "validation_mae": error(ours)}}
+
+    inputs, (ratios, weights) = ours.inputs(train), log_ratios(train, targets)
+    keras.utils.set_random_seed(0)
+    models, seconds = [ours.build() for _ in ours.members], 0.0
+    for model in models:
+        model.compile("adam", "mae")
+    for epoch in range(1, MOST_STOCK_EPOCHS + 1):
+        started = time.perf_counter()
+        for model in models:
+            model.fit(inputs, ratios, sample_weight=weights[:, 0], verbose=0)
+        seconds += time.perf_counter() - started
+        reached = error(replace(ours, members=[model.get_weights() for model in models]))
+        if reached < lines.get("stock Keras", {}).get("validation_mae", np.inf):
+            lines["stock Keras"] = {"seconds": seconds, "epochs": epoch, "validation_mae": reached}
+        if reached <= lines["Quayline"]["validation_mae"]:
+            break
+    show("Training AMO-HCR-DLA, to the same error or stock Keras's best", pd.DataFrame(lines).T)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calls", type=Path)
@@ -113,6 +156,7 @@ def main() -> None:
         backtest(site, pd.read_csv(calls))
         replay(site, replayed)
         hindsight(site)
+        training_speed(site)
 
 
 if __name__ == "__main__":

@@ -72,6 +72,7 @@ def serve(site: Site, port: int) -> None:
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
     logs = {name: site.work / f"{name.lower()}.log" for name in commands}
+    pages = {"Dagster": f"http://{HOST}:{port}", "MLflow": tracking.page_url("models")}
     servers = {}
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
@@ -88,7 +89,7 @@ def serve(site: Site, port: int) -> None:
                     stderr=log,
                     start_new_session=True,
                 )
-        _watch(servers, ports, logs)
+        _watch(servers, ports, logs, pages)
     except KeyboardInterrupt:
         print("Stopping...", flush=True)
     finally:
@@ -96,7 +97,10 @@ def serve(site: Site, port: int) -> None:
 
 
 def _watch(
-    servers: dict[str, subprocess.Popen], ports: dict[str, int], logs: dict[str, Path]
+    servers: dict[str, subprocess.Popen],
+    ports: dict[str, int],
+    logs: dict[str, Path],
+    pages: dict[str, str],
 ) -> None:
     starting = set(servers)
     while True:
@@ -105,7 +109,7 @@ def _watch(
                 raise QuaylineError(f"{name} stopped. Its log is {logs[name]}")
             if name in starting and _is_listening(ports[name]):
                 starting.remove(name)
-                print(f"{name}: http://{HOST}:{ports[name]}", flush=True)
+                print(f"{name}: {pages[name]}", flush=True)
                 if not starting:
                     print("The nightly schedule and the inbox sensor run until Ctrl-C.", flush=True)
         time.sleep(0.5)

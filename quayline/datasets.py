@@ -57,6 +57,7 @@ RUN = Dataset(
         site_name=TEXT,
         timezone=TEXT,
         country=TEXT,
+        unlocode=TEXT,
         is_simulated=FLAG,
         plan_lost_after_days=NUMBER,
         stay_lost_after_days=NUMBER,

@@ -80,6 +80,7 @@ class DbtProject:
             "site_name": site.name,
             "timezone": site.timezone,
             "country": site.country,
+            "unlocode": site.unlocode,
             "is_simulated": site.simulated,
             "plan_lost_after_days": handling.plan_lost_after_days,
             "stay_lost_after_days": handling.stay_lost_after_days,

@@ -87,10 +87,14 @@ class Tracking:
         with replacing(note) as draft:
             draft.write_text(self.artifacts_uri)
 
+    def page_url(self, page: str) -> str:
+        """Link to the MLflow UI, which without the parameter shows its menu for language models."""
+        port = self.site.settings.site.mlflow_port
+        return f"http://127.0.0.1:{port}/#/{page}?workflowType=machine_learning"
+
     def run_url(self, run_id: str) -> str:
         experiment = self.client.get_run(run_id).info.experiment_id
-        port = self.site.settings.site.mlflow_port
-        return f"http://127.0.0.1:{port}/#/experiments/{experiment}/runs/{run_id}"
+        return self.page_url(f"experiments/{experiment}/runs/{run_id}")
 
     @contextmanager
     def run(self, experiment: str, name: str, tags: Mapping[str, str]) -> Iterator[str]:
@@ -106,7 +110,7 @@ class Tracking:
             else self.client.create_experiment(
                 experiment,
                 f"{self.artifacts_uri}/{experiment}",
-                # Without this tag the UI opens on its pages for language models.
+                # With this tag the experiment's page opens on its runs, and not on traces.
                 {"mlflow.experimentKind": "custom_model_development"},
             )
         )

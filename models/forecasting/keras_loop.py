@@ -27,7 +27,10 @@ if keras.backend.backend() == "tensorflow":
 
 Weights = list[np.ndarray]
 
-EPOCHS = 8
+# A log of a few hundred calls is learned by heart in more passes, and a long one gains nothing.
+EPOCHS = 4
+LARGEST_BATCH = 192
+# For the largest batch. Smaller ones are noisier, and get less.
 LEARNING_RATE = 6e-3
 WEIGHT_DECAY = 0.1
 HUBER_DELTA = 0.1
@@ -53,12 +56,13 @@ def fit_ensemble(
     A NaN outcome has no weight, so one network learns several targets from rows that lack some.
     """
     packed = np.hstack([np.nan_to_num(outcomes), weights * ~np.isnan(outcomes)]).astype("float32")
-    batch = int(np.clip(len(packed) // 32, 8, 192))
+    batch = int(np.clip(len(packed) // 32, 8, LARGEST_BATCH))
     steps = len(packed) // batch
 
     # Tracing the training step costs more than running it, so all seeds take turns in one model.
     model = build()
-    schedule = keras.optimizers.schedules.CosineDecay(LEARNING_RATE, EPOCHS * steps)
+    rate = LEARNING_RATE * (batch / LARGEST_BATCH) ** 0.5
+    schedule = keras.optimizers.schedules.CosineDecay(rate, EPOCHS * steps)
     optimizer = keras.optimizers.AdamW(schedule, weight_decay=WEIGHT_DECAY)
     model.compile(optimizer, _weighted_huber, steps_per_execution=32, jit_compile=False)
     optimizer.build(model.trainable_variables)

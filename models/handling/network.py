@@ -44,13 +44,13 @@ class Network:
         network = cls(architecture, list(targets), window, scaler, [])
         seeds = range(seed, seed + members)
         ratios, weights = log_ratios(rows, targets)
-        fitted = fit_ensemble(network._build, network._inputs(rows), ratios, weights, seeds)
+        fitted = fit_ensemble(network.build, network.inputs(rows), ratios, weights, seeds)
         return replace(network, members=fitted)
 
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
         from models.forecasting.keras_loop import predict_ensemble
 
-        ratios = predict_ensemble(self._build(), self.members, self._inputs(rows))
+        ratios = predict_ensemble(self.build(), self.members, self.inputs(rows))
         return to_hours(rows, self.targets, ratios)
 
     def save(self, folder: Path) -> None:
@@ -64,11 +64,11 @@ class Network:
             members = [list(weights) for weights in zip(*stacks.values(), strict=True)]
         return cls(**state | {"scaler": Scaler(**state["scaler"]), "members": members})
 
-    def _inputs(self, rows: pd.DataFrame) -> list[np.ndarray]:
+    def inputs(self, rows: pd.DataFrame) -> list[np.ndarray]:
         window = np.nan_to_num(rows[self.window].to_numpy(np.float32))
         return [window.reshape(len(rows), WINDOW_STEPS, -1), self.scaler.matrix(rows)]
 
-    def _build(self) -> keras.Model:
+    def build(self) -> keras.Model:
         from models.handling.architectures import ARCHITECTURES
 
         features = len(self.scaler.numbers) + sum(map(len, self.scaler.levels.values()))

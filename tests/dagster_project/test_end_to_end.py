@@ -113,7 +113,7 @@ def test_the_run_is_in_dagsters_history_with_a_plot_and_a_link_to_mlflow(demo):
         ]
         [key] = [key for key in instance.all_asset_keys() if key.path == ["handling_model"]]
         metadata = instance.get_latest_materialization_event(key).asset_materialization.metadata
-    assert metadata["MLflow run"].value.endswith(Tracking(demo).champion("handling").run_id)
+    assert Tracking(demo).champion("handling").run_id in metadata["MLflow run"].value
     assert "image/png" in metadata["backtest"].value
 
 

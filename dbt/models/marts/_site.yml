@@ -5,6 +5,7 @@ models:
       - {name: site_name, description: The port's name.}
       - {name: timezone, description: The zone of the marts' days.}
       - {name: country, description: The country whose holidays apply.}
+      - {name: unlocode, description: The port's UN/LOCODE.}
       - {name: as_of, description: The moment that the marts describe.}
       - {name: is_replay, description: Whether that moment was given with --as-of.}
       - {name: is_simulated, description: '{{ doc("is_simulated") }}'}

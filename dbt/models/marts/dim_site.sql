@@ -2,6 +2,7 @@ select
     site_name,
     timezone,
     country,
+    unlocode,
     as_of,
     is_replay,
     is_simulated
