@@ -18,6 +18,7 @@ from quayline.training import train
 # The command line prints log lines that start with this.
 PROGRESS = "Progress: "
 HEADLINE_METRICS = ["validation_mae", "mae", "rmse", "r2", "coverage"]
+PREVIEWED = ["entity_id", "state", "target", "forecast", "p10", "p90"]
 
 
 def forecast_assets(
@@ -73,7 +74,7 @@ def forecast_assets(
         metadata = _about(site, issued.summary, issued.version) | {ROW_COUNT: len(issued.forecasts)}
         if len(issued.forecasts):
             plot = forecasts_png(issued.forecasts, is_simulated=site.settings.site.simulated)
-            metadata |= {"preview": table(issued.forecasts), "plot": picture(plot)}
+            metadata |= {"preview": table(issued.forecasts[PREVIEWED]), "plot": picture(plot)}
         return dg.MaterializeResult(metadata=metadata)
 
     return model, forecasts

@@ -72,7 +72,6 @@ def serve(site: Site, port: int) -> None:
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
     logs = {name: site.work / f"{name.lower()}.log" for name in commands}
-    pages = {"Dagster": f"http://{HOST}:{port}", "MLflow": tracking.page_url("models")}
     servers = {}
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
@@ -89,7 +88,7 @@ def serve(site: Site, port: int) -> None:
                     stderr=log,
                     start_new_session=True,
                 )
-        _watch(servers, ports, logs, pages)
+        _watch(servers, ports, logs)
     except KeyboardInterrupt:
         print("Stopping...", flush=True)
     finally:
@@ -97,10 +96,7 @@ def serve(site: Site, port: int) -> None:
 
 
 def _watch(
-    servers: dict[str, subprocess.Popen],
-    ports: dict[str, int],
-    logs: dict[str, Path],
-    pages: dict[str, str],
+    servers: dict[str, subprocess.Popen], ports: dict[str, int], logs: dict[str, Path]
 ) -> None:
     starting = set(servers)
     while True:
@@ -109,7 +105,7 @@ def _watch(
                 raise QuaylineError(f"{name} stopped. Its log is {logs[name]}")
             if name in starting and _is_listening(ports[name]):
                 starting.remove(name)
-                print(f"{name}: {pages[name]}", flush=True)
+                print(f"{name}: http://{HOST}:{ports[name]}", flush=True)
                 if not starting:
                     print("The nightly schedule and the inbox sensor run until Ctrl-C.", flush=True)
         time.sleep(0.5)

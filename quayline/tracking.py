@@ -87,14 +87,11 @@ class Tracking:
         with replacing(note) as draft:
             draft.write_text(self.artifacts_uri)
 
-    def page_url(self, page: str) -> str:
-        """Link to the MLflow UI, which without the parameter shows its menu for language models."""
-        port = self.site.settings.site.mlflow_port
-        return f"http://127.0.0.1:{port}/#/{page}?workflowType=machine_learning"
-
     def run_url(self, run_id: str) -> str:
         experiment = self.client.get_run(run_id).info.experiment_id
-        return self.page_url(f"experiments/{experiment}/runs/{run_id}")
+        home = f"http://127.0.0.1:{self.site.settings.site.mlflow_port}"
+        # Without the parameter, the page has the menu for language models.
+        return f"{home}/#/experiments/{experiment}/runs/{run_id}?workflowType=machine_learning"
 
     @contextmanager
     def run(self, experiment: str, name: str, tags: Mapping[str, str]) -> Iterator[str]:
