@@ -7,7 +7,8 @@ from models.forecasting.history import gather, latest_before, seconds, shrunk_me
 
 HOUR, DAY = 3_600.0, 86_400.0
 NAMES = ("terminal", "berth", "vessel_name", "carrier", "service")
-QUANTITIES = (
+# What the stowage plan settles, often only a day or two before the ship arrives.
+CARGO = (
     "discharge_moves",
     "load_moves",
     "restow_moves",
@@ -15,9 +16,8 @@ QUANTITIES = (
     "cargo_tonnes",
     "hatch_covers",
     "cranes_planned",
-    "length_m",
-    "gross_tonnage",
 )
+QUANTITIES = (*CARGO, "length_m", "gross_tonnage")
 
 
 def volumes(rows: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 from models.forecasting.problem import Method, Problem
 from models.handling.baselines import Line, Median, Planner
 from models.handling.boosting import Boosting
-from models.handling.calls import HOUR, describe
+from models.handling.calls import CARGO, HOUR, NAMES, QUANTITIES, describe
 from models.handling.encoder import CallEncoder
 from models.handling.network import Network
 from models.handling.paper_rivals import Arima, GaussianSvm
@@ -19,23 +19,12 @@ TARGETS = {
     "crane_hours": ("handling_hours", "berth_hours"),
 }
 
-# What the stowage plan settles, often only a day or two before the ship arrives.
-CARGO = (
-    "discharge_moves",
-    "load_moves",
-    "restow_moves",
-    "teu",
-    "cargo_tonnes",
-    "hatch_covers",
-    "cranes_planned",
-)
-
 # All of these are known when the ship berths. Work times and anything divided by the hours
 # worked, such as the paper's vessel rate, are outcomes and must never be added.
 INPUTS: dict[str, Literal["text", "number", "time"]] = {
-    **dict.fromkeys(("terminal", "berth", "vessel_name", "carrier", "service"), "text"),
+    **dict.fromkeys(NAMES, "text"),
     **dict.fromkeys(("planned_berthing_at", "berthed_at", "planned_unberthing_at"), "time"),
-    **dict.fromkeys(("length_m", "gross_tonnage", *CARGO), "number"),
+    **dict.fromkeys(QUANTITIES, "number"),
 }
 
 LONGEST_REHEARSED_LEAD = pd.Timedelta(days=30)
