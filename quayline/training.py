@@ -17,6 +17,8 @@ from quayline.site import Site
 from quayline.tracking import Tracking, Version
 
 RETRAIN_AFTER = pd.Timedelta(days=7)
+# Added history, a withdrawal or a mended mapping must not wait for the week to end.
+RETRAIN_AT_CHANGE = 0.1
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ def _marks(problem: Problem, known: pd.DataFrame) -> dict[str, str]:
     settings = json.dumps(dict(problem.options), sort_keys=True)
     return {
         "outcomes_digest": f"{pd.util.hash_pandas_object(outcomes, index=False).sum():x}",
+        "outcomes_total": f"{outcomes[list(problem.targets)].abs().sum(axis=None):.2f}",
         "settings_digest": hashlib.sha256(settings.encode()).hexdigest()[:16],
     }
 
@@ -98,6 +101,9 @@ def _why_not_due(newest: Version, cutoff: pd.Timestamp, marks: dict[str, str]) -
         return None
     if newest.tags.get("outcomes_digest") == marks["outcomes_digest"]:
         return "has seen every outcome"
+    then, now = (float(tags["outcomes_total"]) for tags in (newest.tags, marks))
+    if abs(now - then) > RETRAIN_AT_CHANGE * then:
+        return None
     # By the day, so that a nightly run that starts a second sooner still finds a week gone.
     is_recent = (cutoff - newest.cutoff).round("D") < RETRAIN_AFTER
     return "is less than a week old" if is_recent else None

@@ -80,6 +80,12 @@ def test_training_is_due_after_a_week_with_new_outcomes(trained):
     assert nightly(trained, "2010-04-17").summary == "Version 2 is the champion."
 
 
+def test_history_that_is_withdrawn_or_added_is_learned_at_once(trained):
+    shorter = simulated_calls().query("berthed_at >= '2010-02-01 00:00Z'")
+    assert nightly(trained, "2010-04-11", calls=shorter).summary == "Version 2 is the champion."
+    assert nightly(trained, "2010-04-12").summary == "Version 3 is the champion."
+
+
 def test_changed_settings_make_training_due(trained):
     changed = replace(QUICK, options={**QUICK.options, "country": "KR"})
     assert nightly(trained, "2010-04-11", changed).version.number == 2
