@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from assets.metadata import ROW_COUNT, SUMMARY, table
+from assets.metadata import PROGRESS, ROW_COUNT, SUMMARY, table
 from assets.resources import Port
 from quayline.datasets import raw
 from quayline.expectations import check_latest, describe_suite
@@ -13,6 +13,7 @@ from quayline.ingest import ingest
 from quayline.lake import Lake
 
 FINDINGS = "findings"
+MOST_NOTES_SHOWN = 3
 WARN = dg.AssetCheckSeverity.WARN
 
 
@@ -44,10 +45,12 @@ def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefiniti
         kinds={"parquet"},
         check_specs=specs(own_checks),
     )
-    def rows(port: Port) -> dg.MaterializeResult:
+    def rows(context: dg.AssetExecutionContext, port: Port) -> dg.MaterializeResult:
         done = ingest(port.site, feed)
         loaded = [delivery for delivery in done.ledger.deliveries if delivery.is_loaded]
-        read = [delivery for delivery in done.read if delivery.reason is None]
+        read = [each for each in done.read if each.is_loaded and each.reason is None]
+        for delivery in [each for each in read if each.notes][-MOST_NOTES_SHOWN:]:
+            context.log.info(f"{PROGRESS}{delivery.file}: {delivery.notes}")
         newest = Lake(port.site).read(raw(feed), [delivery.part for delivery in loaded[-1:]])
         summary = f"{sum(d.rows_accepted for d in read):,} rows from {len(read):,} file(s)."
         return dg.MaterializeResult(
@@ -75,7 +78,7 @@ def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefiniti
         selected = {key.name for key in context.selected_asset_check_keys}
         for verdict in check_latest(port.site, feed):
             if verdict.name in selected:
-                finding = f"{feed.name}: {suite[verdict.name]} {verdict.finding}"
+                finding = f"{feed.name}, newest files: {verdict.finding} {suite[verdict.name]}"
                 yield dg.AssetCheckResult(
                     check_name=verdict.name,
                     passed=verdict.passed,

@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
-from assets.metadata import ROW_COUNT, SUMMARY, picture, table
+from assets.metadata import PROGRESS, ROW_COUNT, SUMMARY, picture, table
 from assets.resources import WHEN_DUE_TAG, Port
 from models.forecasting.problem import Problem
 from quayline.plots import forecasts_png
@@ -15,8 +15,6 @@ from quayline.site import Site
 from quayline.tracking import Tracking, Version
 from quayline.training import train
 
-# The command line prints log lines that start with this.
-PROGRESS = "Progress: "
 HEADLINE_METRICS = ["validation_mae", "mae", "rmse", "r2", "coverage"]
 PREVIEWED = ["entity_id", "state", "target", "forecast", "p10", "p90"]
 

@@ -9,6 +9,8 @@ PREVIEW_ROWS = 8
 ROW_COUNT = "dagster/row_count"
 # The command line prints the entry of this name as an asset's progress.
 SUMMARY = "summary"
+# It also prints log lines that start with this.
+PROGRESS = "Progress: "
 
 
 def table(rows: pd.DataFrame, most: int = PREVIEW_ROWS) -> dg.TableMetadataValue:

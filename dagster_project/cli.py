@@ -19,14 +19,14 @@ def _demo(arguments: argparse.Namespace) -> bool:
     from dagster_project.runner import run
     from quayline.demo import write_demo
 
-    print("Writing a simulated port.", flush=True)
     site = write_demo(arguments.site, datetime.now(UTC), arguments.years, arguments.seed)
+    print("Wrote a simulated port.", flush=True)
     succeeded = run(site)
     command, folder = shlex.quote(sys.argv[0]), shlex.quote(str(arguments.site))
     print(
         f"\nLook around:\n  {command} ui {folder}\n"
         f'  {command} sql {folder} "select vessel_name, berthing_at, forecast, p10, p90 '
-        "from fct_handling_forecasts where is_latest and target = 'berth_hours'\""
+        "from fct_handling_forecasts where is_current and target = 'berth_hours'\""
     )
     return succeeded
 

@@ -14,6 +14,11 @@ SETTINGS = {
     # Runs take turns on the site anyway, and each one that waits is a process.
     "concurrency": {"runs": {"max_concurrent_runs": 3}},
 }
+# In a terminal, Dagster would copy stdout through child processes that print tracebacks on Ctrl-C.
+NO_CAPTURE = {
+    "module": "dagster._core.storage.noop_compute_log_manager",
+    "class": "NoOpComputeLogManager",
+}
 
 
 def dagster_home(site: Site) -> Path:
@@ -28,7 +33,7 @@ def open_instance(site: Site) -> dg.DagsterInstance:
             with replacing(home / "dagster.yaml") as draft:
                 draft.write_text(json.dumps(SETTINGS, indent=2))
         # Dagster takes the file's path as a pattern, and so misses it under a name with brackets.
-        overrides = {"telemetry": SETTINGS["telemetry"]}
+        overrides = {"telemetry": SETTINGS["telemetry"], "compute_logs": NO_CAPTURE}
         instance = dg.DagsterInstance.local_temp(str(home), overrides=overrides)
         instance.get_runs(limit=1)
         instance.all_asset_keys()

@@ -12,14 +12,14 @@ from pathlib import Path
 import dagster as dg
 
 from assets.feeds import FINDINGS
-from assets.forecasts import PROGRESS
-from assets.metadata import SUMMARY
+from assets.metadata import PROGRESS, SUMMARY
 from assets.resources import AS_OF_TAG, WHEN_DUE_TAG
 from dagster_project.automation import month_of
 from dagster_project.definitions import build_definitions
 from dagster_project.instance import open_instance
 from dagster_project.summary import summarize
 from quayline.inbox import stray_files
+from quayline.output import printable
 from quayline.site import Site
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -32,14 +32,18 @@ class Progress:
         self.started, self.stream = time.monotonic(), sys.stdout
         self.errors: list[str] = []
         self.warnings: list[str] = []
+        self.is_interrupted = False
 
     def say(self, subject: str, text: str) -> None:
         elapsed = time.monotonic() - self.started
-        print(f"{elapsed:4.0f}s  {subject:<20}{text}", file=self.stream, flush=True)
+        print(f"{elapsed:4.0f}s  {subject:<20}{printable(text)}", file=self.stream, flush=True)
 
     def __call__(self, entry: dg.EventLogEntry) -> None:
         event, step = entry.dagster_event, entry.step_key or "site"
-        if event is None:
+        error = getattr(event and event.event_specific_data, "error", None)
+        if error and error.cls_name == dg.DagsterExecutionInterruptedError.__name__:
+            self.is_interrupted = True
+        elif event is None:
             if entry.user_message.startswith(PROGRESS):
                 self.say(step, entry.user_message.removeprefix(PROGRESS))
         elif event.is_step_materialization:
@@ -54,7 +58,6 @@ class Progress:
                 findings = str(check.metadata[FINDINGS].value).splitlines()
                 (self.errors if is_error else self.warnings).extend(findings)
         elif event.is_step_failure or event.is_resource_init_failure:
-            error = getattr(event.event_specific_data, "error", None)
             cause = (error.cause or error).message.strip() if error else event.message
             self.say(step, "Failed.")
             self.errors.append(
@@ -86,6 +89,9 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
             result = definitions.resolve_job_def(job).execute_in_process(
                 QUIET, instance, partition, raise_on_error=False, run_id=run_id, tags=tags
             )
+            # Dagster takes Ctrl-C for a failed run, after which the next job would start.
+            if progress.is_interrupted:
+                raise KeyboardInterrupt
             succeeded[job] = result.success
 
     if succeeded["publish"]:

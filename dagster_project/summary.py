@@ -7,7 +7,7 @@ from tabulate import tabulate
 from quayline.site import Site
 from quayline.sql import query
 
-OLD_AFTER = timedelta(days=3)
+OLD_AFTER = timedelta(days=2)
 
 _SCORES = """
 select
@@ -29,8 +29,10 @@ def summarize(site: Site) -> str:
     lines = [""]
     scores = query(site, _SCORES).to_pylist()
     if scores:
+        newest = query(site, "select max(model_version) from fct_model_scores where is_latest")
+        title = f"Scores of version {newest[0][0]}"
         lines += [
-            "Scores, on simulated data:" if run["is_simulated"] else "Scores:",
+            f"{title}, on simulated data:" if run["is_simulated"] else f"{title}:",
             tabulate(scores, "keys", floatfmt=("", "", ".2f", ".2f", ".0%"), intfmt=","),
             "",
         ]

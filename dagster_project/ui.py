@@ -34,7 +34,9 @@ def _is_listening(port: int) -> bool:
 def _check_free(port: int, remedy: str) -> None:
     try:
         socket.create_server((HOST, port)).close()
-    except (OSError, OverflowError):
+    except OverflowError:
+        raise QuaylineError(f"There is no port {port}. {remedy}") from None
+    except OSError:
         raise QuaylineError(f"Port {port} is not free. {remedy}") from None
 
 

@@ -21,6 +21,7 @@ MOSTLY = 0.97
 # Berth plans repeat a call as it is revised; a key that is no key repeats far more.
 LEAST_DISTINCT_SHARE = 0.5
 KEYS_ARE_DISTINCT = "keys_are_distinct"
+DAYS_MOVED = "days_moved"
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,33 @@ class Verdict:
     finding: str
 
 
-def _usual_ranges(feed: Feed) -> dict[str, tuple[float, float]]:
-    columns = {column.name: column.usual for column in feed.columns if column.usual}
-    return columns | {interval.name: interval.usual for interval in feed.intervals}
+@dataclass(frozen=True)
+class _Range:
+    low: float
+    high: float
+    mostly: float = MOSTLY
+    advice: str = ""
+
+
+def _usual_ranges(feed: Feed) -> dict[str, _Range]:
+    ranges = {own.name: _Range(*own.usual) for own in feed.columns if own.usual}
+    ranges |= {own.name: _Range(*own.usual) for own in feed.intervals}
+    if feed.steady_time:
+        advice = (
+            f" This is how far {feed.steady_time} differs between rows of one key. If ids are "
+            "reused, later rows hide earlier ones: make the id unique with `select`."
+        )
+        ranges[DAYS_MOVED] = _Range(0, 14, 0.99, advice)
+    return ranges
 
 
 def describe_suite(feed: Feed) -> dict[str, str]:
     """Return each expectation's name and what it expects, without loading the library."""
-    return {KEYS_ARE_DISTINCT: f"At least {LEAST_DISTINCT_SHARE:.0%} of keys are distinct."} | {
-        f"{name}_is_usual": f"At least {MOSTLY:.0%} of {name} lie between {low:g} and {high:,g}."
-        for name, (low, high) in _usual_ranges(feed).items()
+    distinct = f"Expects at least {LEAST_DISTINCT_SHARE:.0%} of keys to be distinct."
+    return {KEYS_ARE_DISTINCT: distinct} | {
+        f"{name}_is_usual": f"Expects {usual.mostly:.0%} of {name} to lie between {usual.low:g} "
+        f"and {usual.high:,g}.{usual.advice}"
+        for name, usual in _usual_ranges(feed).items()
     }
 
 
@@ -54,7 +72,13 @@ def check_latest(site: Site, feed: Feed) -> list[Verdict]:
     if cache.exists() and (kept := json.loads(cache.read_text()))["digest"] == digest:
         return [Verdict(**verdict) for verdict in kept["verdicts"]]
 
-    verdicts = validate(Lake(site).read(raw(feed), [delivery.part for delivery in batch]), feed)
+    rows = Lake(site).read(raw(feed), [delivery.part for delivery in batch])
+    if time := feed.steady_time:
+        every = Lake(site).read(raw(feed), [delivery.part for delivery in loaded], ["_key", time])
+        times = every.groupby("_key", sort=False)[time]
+        days = (times.max() - times.min()) / pd.Timedelta(days=1)
+        rows[DAYS_MOVED] = days.reindex(rows["_key"]).to_numpy()
+    verdicts = validate(rows, feed)
     with replacing(cache) as draft:
         draft.write_text(json.dumps({"digest": digest, "verdicts": list(map(asdict, verdicts))}))
     return verdicts
@@ -81,13 +105,13 @@ def validate(rows: pd.DataFrame, feed: Feed) -> list[Verdict]:
             column="key", min_value=LEAST_DISTINCT_SHARE, meta={"name": KEYS_ARE_DISTINCT}
         )
     )
-    for name, (low, high) in ranges.items():
+    for name, usual in ranges.items():
         suite.add_expectation(
             gx.expectations.ExpectColumnValuesToBeBetween(
                 column=name,
-                min_value=low,
-                max_value=high,
-                mostly=MOSTLY,
+                min_value=usual.low,
+                max_value=usual.high,
+                mostly=usual.mostly,
                 meta={"name": f"{name}_is_usual"},
             )
         )
@@ -103,8 +127,8 @@ def validate(rows: pd.DataFrame, feed: Feed) -> list[Verdict]:
 
 def _finding(result: dict) -> str:
     if "observed_value" in result:
-        return f"{result['observed_value']:.0%} are."
+        return f"{result['observed_value']:.0%} are distinct."
     known = result["element_count"] - result["missing_count"]
     examples = ", ".join(f"{value:,.6g}" for value in result["partial_unexpected_list"][:3])
-    finding = f"{result['unexpected_count']:,} of {known:,} do not"
+    finding = f"{result['unexpected_count']:,} of {known:,} values are unusual"
     return f"{finding}, such as {examples}." if examples else f"{finding}."

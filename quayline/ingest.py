@@ -40,6 +40,12 @@ def ingest(site: Site, feed: Feed) -> Ingest:
     with locked(site.work / f"ingest-{feed.name}.lock"):
         ledger = Ledger(site, feed.name)
         result, now = Ingest(ledger), datetime.now(UTC)
+        for number in site.settings.withdrawn.get(feed.name, []):
+            if not 0 < number <= len(ledger.deliveries):
+                result.refusals.append(
+                    f"[withdrawn] {feed.name} in quayline.toml lists {number}, which was no "
+                    "delivery, and leaves out whichever file gets that number. Remove it."
+                )
         for file in ledger.unseen():
             try:
                 _receive(ledger, file, now)
@@ -138,7 +144,7 @@ def _read(result: Ingest, delivery: Delivery, feed: Feed, layout: Layout, now: d
             f"inbox/{feed.name}/{delivery.file}: {len(rejected):,} of "
             f"{len(accepted) + len(rejected):,} rows rejected, first "
             f"{place(first['part'], first['row'])}: {first['reason']}. "
-            "marts.fct_rejected_rows lists them."
+            f"marts.fct_rejected_rows lists them, under delivery {delivery.delivery}."
         )
     delivery.status, delivery.reason = "accepted", None
     delivery.rows_accepted, delivery.rows_rejected = len(accepted), len(rejected)

@@ -46,11 +46,13 @@ class Lake:
         with replacing(self.path(dataset, part)) as draft:
             pq.write_table(table.replace_schema_metadata(), draft)
 
-    def read(self, dataset: Dataset, parts: Iterable[str]) -> pd.DataFrame:
+    def read(
+        self, dataset: Dataset, parts: Iterable[str], columns: list[str] | None = None
+    ) -> pd.DataFrame:
         """Return the rows of those of the parts that exist."""
         paths = (self.path(dataset, part) for part in parts)
-        tables = [pq.ParquetFile(path).read() for path in paths if path.exists()]
-        everything = [dataset.schema.empty_table(), *tables]
+        tables = [pq.ParquetFile(path).read(columns) for path in paths if path.exists()]
+        everything = [dataset.schema.empty_table().select(columns or dataset.schema.names), *tables]
         return pa.concat_tables(everything, promote_options="default").to_pandas()
 
     def remove(self, dataset: Dataset, part: str) -> None:

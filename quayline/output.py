@@ -2,6 +2,7 @@
 
 import csv
 import re
+from datetime import timedelta
 from typing import TextIO
 
 import pyarrow as pa
@@ -15,7 +16,9 @@ _FORMULA = r"^([=@\t\r]|[+-].*[^\d.\n]|[+-].*\n)"
 
 def _as_text(column: pa.Array) -> pa.Array:
     """Write values as text, with zone-aware times in ISO 8601."""
-    if pa.types.is_nested(column.type) or pa.types.is_interval(column.type):
+    if pa.types.is_interval(column.type):
+        return pa.array([_span(span) for span in column.to_pylist()], pa.string())
+    if pa.types.is_nested(column.type):
         return pa.array([None if v is None else str(v) for v in column.to_pylist()], pa.string())
     text = column.cast(pa.string())
     if pa.types.is_timestamp(column.type):
@@ -23,6 +26,13 @@ def _as_text(column: pa.Array) -> pa.Array:
         text = pc.replace_substring_regex(text, r"\.0+($|[Z+-])", r"\1")
         text = pc.replace_substring_regex(text, r"([+-]\d\d)(\d\d)$", r"\1:\2")
     return text
+
+
+def _span(span: pa.MonthDayNano | None) -> str | None:
+    if span is None:
+        return None
+    rest = timedelta(days=span.days, microseconds=span.nanoseconds // 1000)
+    return f"{span.months} months, {rest}" if span.months else str(rest)
 
 
 def _defused(text: pa.Array) -> pa.Array:

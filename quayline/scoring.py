@@ -27,7 +27,7 @@ def issue(site: Site, problem: Problem) -> Issue:
     as_of = rows["as_of"].iloc[0]
     version = _version_for(tracking, problem.name, as_of)
     if not version:
-        return Issue(f"No forecasts: {len(waiting):,} are waiting for a trained model.")
+        return Issue(f"No forecasts: {len(waiting):,} waiting for a trained model.")
 
     made = tracking.load(problem.name, version.number).predict(waiting, history=rows)
     made = made.join(waiting[["entity_id", "state", "is_replay", *problem.targets]])
@@ -40,7 +40,9 @@ def issue(site: Site, problem: Problem) -> Issue:
     # A replay of the very moment of a real run must not rewrite what was issued then.
     if lake.read(ISSUED_FORECASTS, [part])["is_replay"].all() or not rows["is_replay"].iloc[0]:
         lake.write(ISSUED_FORECASTS, part, forecasts)
-    return Issue(f"{len(forecasts):,} forecasts from version {version.number}.", version, forecasts)
+    is_held = tracking.is_pinned(problem.name) and version == tracking.champion(problem.name)
+    source = f"version {version.number}" + (", which is pinned" if is_held else "")
+    return Issue(f"{len(forecasts):,} forecasts from {source}.", version, forecasts)
 
 
 def _version_for(tracking: Tracking, name: str, as_of: pd.Timestamp) -> Version | None:

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterable
 from datetime import date, time
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
@@ -25,8 +26,8 @@ def _zone(name: str) -> str:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         cities = [z for z in available_timezones() if name.lower() in z.lower().split("/")]
-        hint = suggest(name, cities or available_timezones())
-        advice = hint if hint.startswith("Did") else 'Use a name such as "Asia/Seoul".'
+        near = cities or get_close_matches(name, available_timezones(), cutoff=0.85)
+        advice = f"Did you mean {near[0]!r}?" if near else 'Use a tz name such as "Europe/Berlin".'
         raise ValueError(f"unknown time zone {name!r}. {advice}") from None
     return name
 
@@ -82,7 +83,9 @@ class Layout(Section, frozen=True):
     select: str | None = None
 
     @model_validator(mode="after")
-    def _map_one_way(self) -> Self:
+    def _refuse_what_cannot_apply(self) -> Self:
+        if self.files.startswith(("inbox/", "/")):
+            raise ValueError('`files` is a pattern within the feed\'s folder, such as "*.csv".')
         if self.columns and self.select:
             raise ValueError("give `columns` or `select`, not both.")
         return self
@@ -102,12 +105,30 @@ class Settings(Section, frozen=True):
     withdrawn: dict[str, list[int]] = {}
     handling: HandlingSettings = HandlingSettings()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_misplaced_keys(cls, given: Any) -> Any:
+        homes = {
+            key: title
+            for title, field in cls.model_fields.items()
+            for key in getattr(field.annotation, "model_fields", ())
+        }
+        for title, section in given.items():
+            for key in section if isinstance(section, dict) else [title]:
+                if homes.get(key, title) != title:
+                    raise ValueError(f"{key!r} belongs under [{homes[key]}].")
+        return given
+
     @model_validator(mode="after")
     def _name_real_feeds_and_columns(self) -> Self:
         _check_names("feed", [*self.feeds, *self.withdrawn], FEEDS)
         for feed, layouts in self.feeds.items():
             for layout in layouts:
-                _check_names(f"{feed} column", layout.columns, FEEDS[feed].column_names)
+                ours = FEEDS[feed].column_names
+                for name, heading in layout.columns.items():
+                    if name not in ours and heading in ours:
+                        raise ValueError(f'`columns` takes our name first: {heading} = "{name}".')
+                _check_names(f"{feed} column", layout.columns, ours)
         return self
 
     def layout(self, feed: str, file: str) -> Layout:

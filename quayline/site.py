@@ -50,6 +50,8 @@ class Site:
         root = folder.expanduser().resolve()
         if (root / SETTINGS_FILE).exists():
             raise QuaylineError(f"{root} is a site already. Edit its {SETTINGS_FILE} instead.")
+        if root.is_file():
+            raise QuaylineError(f"{root} is a file. Name a folder for the site.")
         try:
             given = SiteSettings(name=root.name, timezone=timezone, country=country)
         except ValidationError as error:

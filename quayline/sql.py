@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,5 +52,5 @@ def literal(text: str) -> str:
 
 
 def first_line(error: Exception) -> str:
-    """Return DuckDB's message and its suggestions, without the drawing of the query."""
-    return " ".join(str(error).split("\n\nLINE")[0].split())
+    """Return DuckDB's message and its suggestions, without the drawn query or overloads."""
+    return " ".join(re.split(r"\n\nLINE|Candidate functions:", str(error))[0].split())

@@ -73,8 +73,8 @@ def check_enough(problem: Problem, known: pd.DataFrame) -> None:
     if not any(_group_targets(known, problem.targets)):
         most = known[list(problem.targets)].count().max()
         raise TooLittleData(
-            f"{most:,} outcomes are known, and a race needs at least {FEWEST_OUTCOMES}, "
-            "spread over time."
+            f"a race needs at least {FEWEST_OUTCOMES} outcomes, spread over time, "
+            f"and the log has {most:,}."
         )
 
 

@@ -12,6 +12,7 @@ CARGO = (
     "discharge_moves",
     "load_moves",
     "restow_moves",
+    "moves",
     "teu",
     "cargo_tonnes",
     "hatch_covers",
@@ -25,7 +26,8 @@ def volumes(rows: pd.DataFrame) -> pd.DataFrame:
 
     Berth plans write 0 until the stowage plan arrives, so 0 means unknown.
     """
-    moves = rows[["discharge_moves", "load_moves", "restow_moves"]].astype(float).sum(axis=1)
+    summed = rows[["discharge_moves", "load_moves", "restow_moves"]].astype(float).sum(axis=1)
+    moves = summed.where(summed > 0, rows["moves"].astype(float))
     measures = pd.DataFrame({"moves": moves, "teu": rows["teu"], "tonnes": rows["cargo_tonnes"]})
     return measures.where(measures > 0)
 

@@ -45,6 +45,7 @@ class Feed:
     Attributes:
         required: Groups of columns. A row needs a value in at least one column of each group.
         key: Gives each typed row the text by which later rows replace it.
+        steady_time: A time that moves little between one key's rows, unless the key is reused.
     """
 
     name: str
@@ -52,6 +53,7 @@ class Feed:
     columns: tuple[Column, ...]
     required: tuple[tuple[str, ...], ...]
     key: Callable[[pd.DataFrame], pd.Series]
+    steady_time: str | None = None
     intervals: tuple[Interval, ...] = ()
 
     @property

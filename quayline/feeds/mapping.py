@@ -85,6 +85,8 @@ def run_select(cells: Cells, query: str, timezone: str) -> Cells:
         hint = ""
         if isinstance(error, duckdb.ConversionException):
             hint = " Use try_cast, or leave the text for Quayline to read row by row."
+        elif "No function matches" in str(error):
+            hint = " Every cell of `raw` is text: cast it, as in moves::int."
         raise QuaylineError(f"`select` failed: {first_line(error)}{hint}") from None
 
     notes = list(cells.notes)

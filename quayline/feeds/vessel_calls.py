@@ -46,6 +46,7 @@ VESSEL_CALLS = Feed(
         Column("discharge_moves", "count", least=0, usual=(0, 15_000)),
         Column("load_moves", "count", least=0, usual=(0, 15_000)),
         Column("restow_moves", "count", least=0),
+        Column("moves", "count", least=0, usual=(0, 30_000)),
         Column("teu", "number", least=0, unit="teu"),
         Column("cargo_tonnes", "number", least=0, unit="t|mt|tonnes"),
         Column("hatch_covers", "count", least=0),
@@ -56,6 +57,7 @@ VESSEL_CALLS = Feed(
     ),
     required=(("planned_berthing_at", "berthed_at"),),
     key=_call_key,
+    steady_time="berthed_at",
     intervals=(
         Interval("berth_hours", "berthed_at", "unberthed_at", usual=(0.25, 240)),
         # Work times are often keyed in by hand. A wrong one costs that target, not the call.

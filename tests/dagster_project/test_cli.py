@@ -74,7 +74,13 @@ def test_sql_shows_times_in_the_sites_zone_and_keeps_text_from_becoming_a_formul
     assert main(["sql", str(published.root), "from calls", "--csv"]) == 0
     assert capsys.readouterr().out == "ship,bias,berthed_at\n'-2+3,-1.5,2026-03-14T09:00:00+09:00\n"
     assert main(["sql", str(published.root), "select ship, [1], interval 1 day from calls"]) == 0
-    assert capsys.readouterr().out.splitlines()[2].startswith("-2+3")
+    assert capsys.readouterr().out.splitlines()[2].split() == [
+        "-2+3",
+        "[1]",
+        "1",
+        "day,",
+        "0:00:00",
+    ]
 
 
 @pytest.mark.parametrize("statement", ["drop table calls", "copy calls to '{}/out.csv'", ""])

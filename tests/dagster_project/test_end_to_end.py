@@ -92,7 +92,9 @@ def test_every_open_call_has_a_forecast_for_each_target_that_is_unknown(demo):
             )
         ) where state in ('planned', 'at_berth') and hours is null
     """
-    issued = table(demo, "select call_id, target from fct_handling_forecasts order by all")
+    issued = table(
+        demo, "select call_id, target from fct_handling_forecasts where is_current order by all"
+    )
     assert len(issued) > 150
     pd.testing.assert_frame_equal(issued, table(demo, missing + "order by all"))
 
@@ -151,6 +153,23 @@ def test_a_broken_model_holds_nothing_else_back_and_broken_dbt_publishes_nothing
     done = quayline("run", copy.root)
     assert done.returncode == 1 and "The earlier warehouse stays" in done.stderr
     assert "Traceback" not in done.stderr
+    assert copy.warehouse.read_bytes() == published
+
+
+def test_ctrl_c_stops_a_run_quietly_and_publishes_nothing(copy):
+    published = copy.warehouse.read_bytes()
+    with subprocess.Popen(
+        [SCRIPTS / "quayline", "run", copy.root, "--retrain"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A test run in the background inherits an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        next(line for line in run.stdout if "validating" in line)
+        os.killpg(run.pid, signal.SIGINT)
+        assert (run.stderr.read(), run.wait()) == ("", 130)
     assert copy.warehouse.read_bytes() == published
 
 

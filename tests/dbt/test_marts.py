@@ -14,7 +14,7 @@ from quayline.lake import Lake
 from quayline.site import Site
 from quayline.sql import query
 from quayline.warehouse import publish
-from tests.support import configure, drop, utc
+from tests.support import HOUR, configure, drop, utc
 
 AS_OF = utc("2026-03-20 00:00")
 
@@ -40,6 +40,18 @@ UNNAMED_NIGHTS = [
     "U,Slip,2026-03-14 20:00Z,,\nU,Ferry,2026-03-19 08:00Z,,\nU,Ferry,2026-03-20 08:00Z,,\n",
     "U,SLIP,,2026-03-15 01:00Z,2026-03-15 11:00Z\nU,Fix,,2026-03-10 08:20Z,2026-03-10 18:20Z\n",
 ]
+CORRECTED_NIGHTS = [
+    """,C,Day,2026-03-11 08:00Z,2026-03-10 08:00Z,2026-03-10 18:00Z,
+,C,Noon,,2026-03-19 08:00Z,,
+,X,Shift,2026-03-22 08:00Z,,,
+,C,Named,2026-03-18 08:00Z,,,
+""",
+    """,C,Day,2026-03-11 08:00Z,2026-03-11 08:00Z,2026-03-11 18:00Z,100
+,C,Noon,,2026-03-19 20:00Z,,200
+,C,Shift,2026-03-22 08:00Z,,,300
+V1,C,Named,,2026-03-18 09:00Z,,400
+""",
+]
 
 
 def rolling_export(night):
@@ -62,6 +74,7 @@ def port(tmp_path_factory):
         ("new.csv", stamped.format("right", "2026-03-19 12:00")),
         ("late.csv", stamped.format("stale", "2026-03-19 09:00")),
         *(("rolling.csv", rolling_export(night)) for night in range(1, 11)),
+        *(("fixed.csv", f"call_id,{UNNAMED[:-1]},moves\n{rows}") for rows in CORRECTED_NIGHTS),
         *(("unnamed.csv", UNNAMED + rows) for rows in UNNAMED_NIGHTS),
     ]
     for name, text in deliveries:
@@ -70,9 +83,10 @@ def port(tmp_path_factory):
     path.unlink()
     ingest(site, VESSEL_CALLS)
 
+    # The first key is an hour off, as if it was made before the time zone was corrected.
     issued = pd.DataFrame(
         {
-            "entity_id": [f"U|SLIP|2026-03-14T{hour}:00:00Z" for hour in ("08", "20", "20")],
+            "entity_id": [f"U|SLIP|2026-03-14T{hour}:00:00Z" for hour in ("07", "20", "20")],
             "made_at": [utc("2026-03-12"), utc("2026-03-13"), utc("2026-03-25")],
             "forecast": [12.0, 9.0, 10.0],
         }
@@ -176,6 +190,28 @@ def test_a_call_without_an_id_stays_one_call_as_its_times_move(port):
         ("U|FIX|2026-03-10T08:20:00Z",),
         ("U|SLIP|2026-03-15T01:00:00Z",),
     ]
+
+
+def test_a_corrected_moved_or_newly_named_call_is_still_one_call(port):
+    found = "select call_id, moves from fct_vessel_calls where terminal in ('C', 'X') order by 1"
+    assert rows(port, found) == [
+        ("C|DAY|2026-03-11T08:00:00Z", 100),
+        ("C|NOON|2026-03-19T20:00:00Z", 200),
+        ("C|SHIFT|2026-03-22T08:00:00Z", 300),
+        ("V1", 400),
+    ]
+
+
+def test_hours_at_berth_count_only_until_the_log_last_came(site):
+    now = pd.Timestamp.now("UTC").floor("s")
+    drop(site, "log.csv", f"berthed_at\n{now - 5 * HOUR}\n")
+    ingest(site, VESSEL_CALLS)
+    project = DbtProject(site)
+    project.prepare()
+    project.write_sources(now + 72 * HOUR, is_replay=False)
+    project.invoke("run", "--select", "+handling_features")
+    [spent] = Lake(site).features("handling_features")["berth_hours_spent"]
+    assert round(spent) == 5
 
 
 def test_issued_forecasts_follow_their_call_and_are_scored_when_it_leaves(port):

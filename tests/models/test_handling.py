@@ -8,6 +8,7 @@ from models.catalog import problem_named
 from models.forecasting.forecaster import Forecaster
 from models.forecasting.race import TooLittleData, race
 from models.forecasting.serving import answer
+from models.handling.calls import CARGO, volumes
 from models.handling.lines import fit_lines, line_hours
 from models.handling.problem import INPUTS, as_planned, handling_problem
 from models.handling.profiles import profile_calls
@@ -152,8 +153,14 @@ def test_a_target_that_the_log_gained_lately_is_raced_on_its_own_period(rows):
     ]
 
 
+def test_a_total_of_moves_serves_where_the_log_does_not_split_it():
+    calls = pd.DataFrame({"load_moves": [70, 0, None], "moves": [999, 300, 0]})
+    sizes = volumes(calls.reindex(columns=list(CARGO)))["moves"]
+    assert sizes.fillna(-1).tolist() == [70, 300, -1]
+
+
 def test_a_short_log_is_not_raced(rows):
-    with pytest.raises(TooLittleData, match="100 outcomes"):
+    with pytest.raises(TooLittleData, match="the log has 100"):
         race(EVERY_RIVAL, rows.head(100), CUTOFF)
 
 

@@ -106,6 +106,20 @@ def test_a_withdrawal_takes_rows_out_and_can_be_undone(site):
     assert loaded(configure(site, "")) == ["A", "B"]
 
 
+def test_withdrawing_a_delivery_that_has_not_come_is_an_error(site):
+    drop(site, "a.csv", A)
+    [refusal] = ingest(configure(site, "[withdrawn]\nvessel_calls = [1]"), VESSEL_CALLS).refusals
+    assert "lists 1, which was no delivery" in refusal
+
+
+def test_an_id_that_comes_again_for_a_call_a_year_later_is_warned_of(site):
+    for name, text in {"2026.csv": A, "2027.csv": A.replace("2026", "2027")}.items():
+        drop(site, name, text)
+        ingest(site, VESSEL_CALLS)
+    [failed] = [verdict for verdict in check_latest(site, VESSEL_CALLS) if not verdict.passed]
+    assert failed.name == "days_moved_is_usual" and "365" in failed.finding
+
+
 def test_a_withdrawn_file_stays_withdrawn_under_another_name(site):
     drop(site, "a.csv", A)
     drop(site, "copy of a.csv", A)
@@ -128,5 +142,5 @@ def test_expectations_warn_of_an_implausible_file_until_a_sound_one_comes(site):
         assert first == again
         return {verdict.name: verdict.finding for verdict in first if not verdict.passed}
 
-    assert failures(19_950) == {"length_m_is_usual": "1 of 1 do not, such as 19,950."}
+    assert failures(19_950) == {"length_m_is_usual": "1 of 1 values are unusual, such as 19,950."}
     assert failures(199.5) == {}

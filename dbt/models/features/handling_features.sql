@@ -4,6 +4,14 @@ with run as (
     select * from {{ ref('stg_run') }}
 ),
 
+-- When a log stops coming, its ships are not thereby still at their berths.
+last_word as (
+    select least(max(deliveries.received_at), max(run.as_of)) as heard_at
+    from {{ source('store', 'deliveries') }} as deliveries
+    cross join run
+    where deliveries.feed = 'vessel_calls' and deliveries.status = 'accepted'
+),
+
 calls as (
     select
         * replace (
@@ -53,6 +61,7 @@ select
     judged.discharge_moves,
     judged.load_moves,
     judged.restow_moves,
+    judged.moves,
     judged.teu,
     judged.cargo_tonnes,
     judged.hatch_covers,
@@ -66,15 +75,17 @@ select
     end as handling_hours,
     case when judged.is_sound then judged.crane_hours end as crane_hours,
     case
-        when judged.state = 'at_berth' then {{ hours_between('judged.berthed_at', 'run.as_of') }}
+        when judged.state = 'at_berth'
+            then greatest({{ hours_between('judged.berthed_at', 'last_word.heard_at') }}, 0)
     end as berth_hours_spent,
     case
         -- Work that began long before the ship came has a wrong date.
         when
             judged.state = 'at_berth'
             and judged.work_started_at > judged.berthed_at - interval 6 hour
-            then {{ hours_between('judged.work_started_at', 'run.as_of') }}
+            then greatest({{ hours_between('judged.work_started_at', 'last_word.heard_at') }}, 0)
     end as handling_hours_spent
 from judged
 cross join run
+cross join last_word
 order by made_at, entity_id

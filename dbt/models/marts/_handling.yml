@@ -29,7 +29,7 @@ models:
       - {name: discharge_moves, description: Boxes taken off.}
       - {name: load_moves, description: Boxes put on.}
       - {name: restow_moves, description: Moves of boxes that stay with the ship.}
-      - {name: moves, description: "Discharge, load and restow moves; null if none is known."}
+      - {name: moves, description: "Discharge, load and restow moves, or else the log's total."}
       - {name: teu, description: The exchange in twenty-foot equivalent units.}
       - {name: cargo_tonnes, description: The weight of the exchange.}
       - {name: hatch_covers, description: Hatch covers lifted.}
@@ -81,6 +81,8 @@ models:
       - {name: made_at, description: When the forecast was issued.}
       - name: is_latest
         description: Whether this is the last issue for its call and target, even if the call is over.
+      - name: is_current
+        description: Whether this is the last issue, and its call is still planned or at berth.
       - name: forecast
         description: Hours for the whole call, including those already spent.
       - {name: p10, description: '{{ doc("p10") }}'}

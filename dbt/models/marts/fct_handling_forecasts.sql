@@ -1,17 +1,51 @@
-with issued as (
+with forecasts as (
+    select
+        issued_forecasts.*,
+        run.is_simulated
+    from {{ source('store', 'issued_forecasts') }} as issued_forecasts
+    cross join {{ ref('stg_run') }} as run
+    where issued_forecasts.model = 'handling' and issued_forecasts.made_at <= run.as_of
+),
+
+vanished as (
+    select distinct forecasts.entity_id
+    from forecasts
+    anti join {{ ref('stg_vessel_calls') }} as calls on forecasts.entity_id = calls.call_id
+),
+
+-- A derived key ends in its berthing time, so correcting the time zone shifts every one of them.
+shifted as (
+    select
+        vanished.entity_id,
+        calls.call_id,
+        abs({{ hours_between(
+            'try_cast(vanished.entity_id[-20:] as timestamptz)',
+            'try_cast(calls.call_id[-20:] as timestamptz)'
+        ) }}) as hours_apart
+    from vanished
+    inner join {{ ref('stg_vessel_calls') }} as calls
+        on vanished.entity_id[:-21] = calls.call_id[:-21]
+    where calls.is_id_derived and hours_apart <= 26
+    qualify row_number() over (
+        partition by vanished.entity_id order by hours_apart, calls.call_id
+    ) = 1
+),
+
+followed as (
     select
         forecasts.*,
-        coalesce(ids.call_id, forecasts.entity_id) as call_id,
-        run.is_simulated
-    from {{ source('store', 'issued_forecasts') }} as forecasts
-    cross join {{ ref('stg_run') }} as run
-    left join {{ ref('int_call_ids') }} as ids on forecasts.entity_id = ids.former_call_id
-    where forecasts.model = 'handling' and forecasts.made_at <= run.as_of
-    -- Two keys that were forecast side by side may since have turned out to be one call.
+        coalesce(ids.call_id, shifted.call_id, forecasts.entity_id) as call_id
+    from forecasts
+    left join shifted on forecasts.entity_id = shifted.entity_id
+    left join {{ ref('int_call_ids') }} as ids
+        on coalesce(shifted.call_id, forecasts.entity_id) = ids.former_call_id
+),
+
+-- Two keys that were forecast side by side may since have turned out to be one call.
+issued as (
+    select * from followed
     qualify row_number() over (
-        partition by
-            coalesce(ids.call_id, forecasts.entity_id), forecasts.target, forecasts.made_at
-        order by ids.call_id nulls first, forecasts.entity_id
+        partition by call_id, target, made_at order by call_id != entity_id, entity_id
     ) = 1
 ),
 
@@ -37,6 +71,8 @@ select
     target,
     made_at,
     made_at = max(made_at) over (partition by call_id, target) as is_latest,
+    is_latest and actual is null and coalesce(call_state in ('planned', 'at_berth'), false)
+        as is_current,
     forecast,
     p10,
     p90,

@@ -23,7 +23,11 @@ select
     calls.discharge_moves,
     calls.load_moves,
     calls.restow_moves,
-    list_sum([calls.discharge_moves, calls.load_moves, calls.restow_moves])::bigint as moves,
+    coalesce(
+        nullif(list_sum([calls.discharge_moves, calls.load_moves, calls.restow_moves]), 0),
+        calls.moves,
+        greatest(calls.discharge_moves, calls.load_moves, calls.restow_moves)
+    )::bigint as moves,
     calls.teu,
     calls.cargo_tonnes,
     calls.hatch_covers,

@@ -25,6 +25,7 @@ select
     discharge_moves,
     load_moves,
     restow_moves,
+    moves,
     teu,
     cargo_tonnes,
     hatch_covers,
