@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +39,14 @@ def test_the_templates_examples_are_valid_and_its_defaults_are_the_real_ones(sit
     assert len(settings.feeds["vessel_calls"]) == 2
     assert settings.handling == Settings().handling
     assert settings.site.nightly_at == Settings().site.nightly_at
+
+
+def test_the_settings_in_the_docs_are_valid(site):
+    page = (Path(__file__).parents[2] / "docs" / "feeds.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    settings = configure(site, "\n".join(examples)).settings
+    assert settings.layout("vessel_calls", "schedule_1.xlsx").columns["berthed_at"] == "ATB"
+    assert settings.layout("vessel_calls", "busan_1.xlsx").select
 
 
 def test_the_first_layout_that_matches_a_file_applies(site):
