@@ -25,7 +25,10 @@ def issue(site: Site, problem: Problem) -> Issue:
     if waiting.empty:
         return Issue("No forecasts: nothing is planned or under way.")
     as_of = rows["as_of"].iloc[0]
-    version = _version_for(tracking, problem.name, as_of)
+    champion = tracking.champion(problem.name)
+    # A replay of a time before the champion takes the newest version by then.
+    uses_champion = champion is not None and champion.cutoff <= as_of
+    version = champion if uses_champion else tracking.newest_by(problem.name, as_of)
     if not version:
         return Issue(f"No forecasts: {len(waiting):,} waiting for a trained model.")
 
@@ -40,14 +43,6 @@ def issue(site: Site, problem: Problem) -> Issue:
     # A replay of the very moment of a real run must not rewrite what was issued then.
     if lake.read(ISSUED_FORECASTS, [part])["is_replay"].all() or not rows["is_replay"].iloc[0]:
         lake.write(ISSUED_FORECASTS, part, forecasts)
-    is_held = tracking.is_pinned(problem.name) and version == tracking.champion(problem.name)
+    is_held = uses_champion and tracking.is_pinned(problem.name)
     source = f"version {version.number}" + (", which is pinned" if is_held else "")
     return Issue(f"{len(forecasts):,} forecasts from {source}.", version, forecasts)
-
-
-def _version_for(tracking: Tracking, name: str, as_of: pd.Timestamp) -> Version | None:
-    """Return the champion or, in a replay of a time before it, the newest version by then."""
-    champion = tracking.champion(name)
-    if champion and champion.cutoff <= as_of:
-        return champion
-    return tracking.newest_by(name, as_of)

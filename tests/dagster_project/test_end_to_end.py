@@ -92,9 +92,8 @@ def test_every_open_call_has_a_forecast_for_each_target_that_is_unknown(demo):
             )
         ) where state in ('planned', 'at_berth') and hours is null
     """
-    issued = table(
-        demo, "select call_id, target from fct_handling_forecasts where is_current order by all"
-    )
+    issued = table(demo, "select call_id, target from fct_handling_forecasts order by all")
+    assert table(demo, "from fct_handling_forecasts")["is_current"].all()
     assert len(issued) > 150
     pd.testing.assert_frame_equal(issued, table(demo, missing + "order by all"))
 
@@ -115,7 +114,8 @@ def test_the_run_is_in_dagsters_history_with_a_plot_and_a_link_to_mlflow(demo):
         ]
         [key] = [key for key in instance.all_asset_keys() if key.path == ["handling_model"]]
         metadata = instance.get_latest_materialization_event(key).asset_materialization.metadata
-    assert Tracking(demo).champion("handling").run_id in metadata["MLflow run"].value
+    run_id = Tracking(demo).champion("handling").run_id
+    assert metadata["MLflow run"].value.endswith(f"/runs/{run_id}?workflowType=machine_learning")
     assert "image/png" in metadata["backtest"].value
 
 
