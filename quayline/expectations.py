@@ -62,11 +62,11 @@ def describe_suite(feed: Feed) -> dict[str, str]:
 
 
 def check_latest(site: Site, feed: Feed) -> list[Verdict]:
-    """Judge the deliveries that were read last. The verdicts stand until others are read."""
+    """Judge the deliveries read last. The verdicts stand until any is read or withdrawn."""
     loaded = [delivery for delivery in Ledger(site, feed.name).deliveries if delivery.is_loaded]
     newest = max((delivery.read_at for delivery in loaded), default=None)
     batch = [delivery for delivery in loaded if delivery.read_at == newest]
-    subject = repr((describe_suite(feed), newest, [delivery.delivery for delivery in batch]))
+    subject = repr((describe_suite(feed), newest, [delivery.delivery for delivery in loaded]))
     digest = hashlib.sha256(subject.encode()).hexdigest()
     cache = site.work / "expectations" / f"{feed.name}.json"
     if cache.exists() and (kept := json.loads(cache.read_text()))["digest"] == digest:

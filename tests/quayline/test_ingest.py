@@ -119,6 +119,9 @@ def test_an_id_that_comes_again_for_a_call_a_year_later_is_warned_of(site):
     [failed] = [verdict for verdict in check_latest(site, VESSEL_CALLS) if not verdict.passed]
     assert failed.name == "days_moved_is_usual" and "365" in failed.finding
 
+    ingest(configure(site, "[withdrawn]\nvessel_calls = [1]"), VESSEL_CALLS)
+    assert all(verdict.passed for verdict in check_latest(site, VESSEL_CALLS))
+
 
 def test_a_withdrawn_file_stays_withdrawn_under_another_name(site):
     drop(site, "a.csv", A)

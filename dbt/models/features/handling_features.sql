@@ -4,12 +4,15 @@ with run as (
     select * from {{ ref('stg_run') }}
 ),
 
+deliveries as (
+    {{ loaded_deliveries('vessel_calls') }}
+),
+
 -- When a log stops coming, its ships are not thereby still at their berths.
 last_word as (
     select least(max(deliveries.received_at), max(run.as_of)) as heard_at
-    from {{ source('store', 'deliveries') }} as deliveries
+    from deliveries
     cross join run
-    where deliveries.feed = 'vessel_calls' and deliveries.status = 'accepted'
 ),
 
 calls as (
