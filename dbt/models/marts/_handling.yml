@@ -82,7 +82,7 @@ models:
       - name: is_latest
         description: Whether this is the last issue for its call and target, even if the call is over.
       - name: is_current
-        description: Whether this is the last issue, and its call is still planned or at berth.
+        description: Whether this is the last issue for an open call, with its outcome still unknown.
       - name: forecast
         description: Hours for the whole call, including those already spent.
       - {name: p10, description: '{{ doc("p10") }}'}
