@@ -1,0 +1,1 @@
+"""From ships' position reports to clean tracks at one-minute steps."""
