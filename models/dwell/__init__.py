@@ -1,0 +1,1 @@
+"""Import dwell time: how long each box will still stay in the yard."""
