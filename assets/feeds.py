@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from assets.metadata import PROGRESS, ROW_COUNT, SUMMARY, table
+from assets.metadata import IDLE, PREVIEW_ROWS, PROGRESS, ROW_COUNT, SUMMARY, table
 from assets.resources import Port
 from quayline.datasets import raw
 from quayline.expectations import check_latest, describe_suite
@@ -26,7 +26,7 @@ def _verdict(
     )
 
 
-def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefinition]:
+def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefinition | None]:
     name, suite = raw(feed).name, describe_suite(feed)
     own_checks = {
         "files_are_accepted": "No file in the inbox is refused.",
@@ -51,11 +51,11 @@ def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefiniti
         read = [each for each in done.read if each.is_loaded and each.reason is None]
         for delivery in [each for each in read if each.notes][-MOST_NOTES_SHOWN:]:
             context.log.info(f"{PROGRESS}{delivery.file}: {delivery.notes}")
-        newest = Lake(port.site).read(raw(feed), [delivery.part for delivery in loaded[-1:]])
+        newest = Lake(port.site).head(raw(feed), [d.part for d in loaded[-1:]], PREVIEW_ROWS)
         summary = f"{sum(d.rows_accepted for d in read):,} rows from {len(read):,} file(s)."
         return dg.MaterializeResult(
             metadata={
-                SUMMARY: summary if read else "No new rows.",
+                SUMMARY if done.ledger.deliveries else IDLE: summary if read else "No new rows.",
                 ROW_COUNT: sum(delivery.rows_accepted for delivery in loaded),
                 "deliveries": len(done.ledger.deliveries),
                 "preview": table(newest[feed.column_names]),
@@ -65,6 +65,9 @@ def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefiniti
                 _verdict("rows_are_accepted", done.rejects, WARN),
             ],
         )
+
+    if not suite:
+        return rows, None
 
     @dg.multi_asset_check(
         name=f"{feed.name}_expectations",

@@ -2,12 +2,14 @@
 
 import dagster as dg
 
-from assets.forecasts import forecast_assets
-from assets.metadata import ROW_COUNT, SUMMARY, table
+from assets.domain import Domain, Months
+from assets.forecasts import forecast_assets, shared_writers
+from assets.metadata import IDLE, ROW_COUNT, SUMMARY, table
 from assets.resources import Port
 from models.forecasting.problem import Problem
 from models.handling.problem import handling_problem
 from models.handling.profiles import profile_calls
+from quayline.call_summary import summarize_calls
 from quayline.datasets import CALL_PROFILES
 from quayline.lake import Lake
 from quayline.site import Site
@@ -24,14 +26,6 @@ def _problem(site: Site) -> Problem:
     )
 
 
-def handling_forecast(
-    months: dg.TimeWindowPartitionsDefinition,
-) -> tuple[dg.AssetsDefinition, dg.AssetsDefinition]:
-    return forecast_assets(
-        "handling", _problem, months, what="a ship's berth, work and crane hours"
-    )
-
-
 @dg.asset(deps=["handling_features"], group_name="handling", kinds={"scikitlearn", "parquet"})
 def call_profiles(port: Port) -> dg.MaterializeResult:
     """Sorts finished calls into five kinds with k-means."""
@@ -41,8 +35,17 @@ def call_profiles(port: Port) -> dg.MaterializeResult:
     lake.write(CALL_PROFILES, "calls", profiles)
     return dg.MaterializeResult(
         metadata={
-            SUMMARY: f"{len(profiles):,} calls profiled.",
+            SUMMARY if len(calls) else IDLE: f"{len(profiles):,} calls profiled.",
             ROW_COUNT: len(profiles),
             "preview": table(profiles["profile"].value_counts().sort_index().reset_index()),
         }
+    )
+
+
+def domain(months: Months) -> Domain:
+    model, forecasts = forecast_assets(
+        "handling", _problem, months, what="a ship's berth, work and crane hours"
+    )
+    return Domain(
+        [model, forecasts, call_profiles], shared_writers([model], [forecasts]), summarize_calls
     )

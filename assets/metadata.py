@@ -9,6 +9,8 @@ PREVIEW_ROWS = 8
 ROW_COUNT = "dagster/row_count"
 # The command line prints the entry of this name as an asset's progress.
 SUMMARY = "summary"
+# In its place where the site has no data for the asset, which the command line passes over.
+IDLE = "idle"
 # It also prints log lines that start with this.
 PROGRESS = "Progress: "
 

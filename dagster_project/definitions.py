@@ -5,8 +5,9 @@ from zoneinfo import ZoneInfo
 
 import dagster as dg
 
+from assets import ais, coding, crane, dwell, edi, handling, navigation, rail, yard
+from assets.domain import Domain
 from assets.feeds import feed_assets
-from assets.handling import call_profiles, handling_forecast
 from assets.resources import WHEN_DUE_TAG, Port
 from assets.transforms import dbt_resource, dbt_stages
 from assets.warehouse import warehouse_asset
@@ -25,25 +26,29 @@ def _months(site: Site, as_of: datetime | None) -> dg.MonthlyPartitionsDefinitio
     return dg.MonthlyPartitionsDefinition(f"{first:%Y-%m}-01", timezone=site.timezone, end_offset=1)
 
 
+def domains(site: Site, as_of: datetime | None = None) -> list[Domain]:
+    months = _months(site, as_of)
+    return [
+        module.domain(months)
+        for module in (handling, edi, coding, dwell, yard, ais, navigation, rail, crane)
+    ]
+
+
 def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitions:
     """Return everything that Dagster knows of a site, with partitions that reach ``as_of``."""
     project = DbtProject(site)
     project.prepare()
 
     received, expectations = zip(*map(feed_assets, FEEDS.values()), strict=True)
-    trained, issued = zip(*[handling_forecast(_months(site, as_of))], strict=True)
+    # The moment is taken after ingest, so that no new outcome lies in its future.
     writers = {
-        # The moment is taken after ingest, so that no new outcome lies in its future.
-        datasets.RUN.name: received,
-        datasets.DELIVERIES.name: received,
-        datasets.REJECTED_ROWS.name: received,
-        datasets.MODEL_SCORES.name: trained,
-        datasets.BACKTESTS.name: trained,
-        datasets.ISSUED_FORECASTS.name: issued,
+        dataset.name: [asset.key for asset in received]
+        for dataset in (datasets.RUN, datasets.DELIVERIES, datasets.REJECTED_ROWS)
     }
-    features, marts = dbt_stages(
-        project, {name: [asset.key for asset in own] for name, own in writers.items()}
-    )
+    own = domains(site, as_of)
+    for name, assets in (entry for domain in own for entry in domain.writers.items()):
+        writers.setdefault(name, []).extend(key for asset in assets for key in asset.keys)
+    features, marts = dbt_stages(project, writers)
     warehouse = warehouse_asset(marts)
 
     published = dg.AssetSelection.assets(marts, warehouse)
@@ -57,8 +62,14 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
         "publish", published, description="Builds the marts and replaces the warehouse."
     )
     return dg.Definitions(
-        assets=[*received, features, *trained, *issued, call_profiles, marts, warehouse],
-        asset_checks=expectations,
+        assets=[
+            *received,
+            features,
+            *(a for domain in own for a in domain.assets),
+            marts,
+            warehouse,
+        ],
+        asset_checks=list(filter(None, expectations)),
         jobs=[forecast, publish],
         schedules=[nightly_schedule(site, forecast)],
         sensors=[inbox_sensor(site, forecast), *publish_sensors(forecast, publish)],

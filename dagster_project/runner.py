@@ -15,7 +15,7 @@ from assets.feeds import FINDINGS
 from assets.metadata import PROGRESS, SUMMARY
 from assets.resources import AS_OF_TAG, WHEN_DUE_TAG
 from dagster_project.automation import month_of
-from dagster_project.definitions import build_definitions
+from dagster_project.definitions import build_definitions, domains
 from dagster_project.instance import open_instance
 from dagster_project.summary import summarize
 from quayline.inbox import stray_files
@@ -36,7 +36,7 @@ class Progress:
 
     def say(self, subject: str, text: str) -> None:
         elapsed = time.monotonic() - self.started
-        print(f"{elapsed:4.0f}s  {subject:<20}{printable(text)}", file=self.stream, flush=True)
+        print(f"{elapsed:4.0f}s  {subject:<22} {printable(text)}", file=self.stream, flush=True)
 
     def __call__(self, entry: dg.EventLogEntry) -> None:
         event, step = entry.dagster_event, entry.step_key or "site"
@@ -95,7 +95,7 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
             succeeded[job] = result.success
 
     if succeeded["publish"]:
-        print(summarize(site))
+        print(summarize(site, domains(site)))
     else:
         kept = (
             "The earlier warehouse stays." if site.warehouse.exists() else "There is no warehouse."

@@ -1,6 +1,7 @@
 """All of Quayline's input and output, free of Dagster."""
 
 import os
+from pathlib import Path
 
 # Nothing leaves the machine. These libraries read their switches when first imported, and
 # child processes inherit them.
@@ -15,3 +16,7 @@ for _name, _value in {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
 }.items():
     os.environ.setdefault(_name, _value)
+
+# numba would keep its compiled kernels inside the package.
+_caches = Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())
+os.environ.setdefault("NUMBA_CACHE_DIR", str(_caches / "quayline" / "numba"))

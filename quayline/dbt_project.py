@@ -5,6 +5,7 @@ lets the SQL reach the lake by relative paths, so the site's own path is never w
 """
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -18,13 +19,32 @@ from pathlib import Path
 
 import pandas as pd
 
-from quayline.datasets import DATASETS, RUN
+from quayline.datasets import DATASETS, RUN, plain_settings
 from quayline.errors import QuaylineError
 from quayline.files import bundled, locked
 from quayline.lake import Lake
 from quayline.site import Site
 
 LAUNCHER = Path(sysconfig.get_path("scripts")) / "quayline-dbt"
+
+
+def _sources() -> str:
+    """Declare every dataset to dbt: in the source `store` if it is kept, else in `work`."""
+    homes = {"store": "../../store/lake", "work": "../lake"}
+    sources = [
+        {
+            "name": source,
+            "config": {
+                "meta": {
+                    "external_location": f"read_parquet('{home}/{{name}}/*.parquet', "
+                    "union_by_name = true)"
+                }
+            },
+            "tables": [{"name": d.name} for d in DATASETS if d.is_kept == (source == "store")],
+        }
+        for source, home in homes.items()
+    ]
+    return json.dumps({"sources": sources}, indent=2)
 
 
 @dataclass(frozen=True)
@@ -47,7 +67,7 @@ class DbtProject:
         """Copy and parse the project, unless the copy is current."""
         self.site.make_folders()
         source, stamp = bundled("dbt"), self.folder / "source.sha256"
-        digest = hashlib.sha256(f"{self.folder} {version('dbt-core')}".encode())
+        digest = hashlib.sha256(f"{self.folder} {version('dbt-core')} {_sources()}".encode())
         for path in sorted(filter(Path.is_file, source.rglob("*"))):
             digest.update(path.name.encode() + path.read_bytes())
         with locked(self.site.work / "prepare.lock"):
@@ -58,6 +78,7 @@ class DbtProject:
                 stale.unlink()
             shutil.rmtree(self.folder, ignore_errors=True)
             shutil.copytree(source, self.folder, copy_function=shutil.copyfile)
+            (self.folder / "models" / "sources.yml").write_text(_sources())
             self.invoke("parse")
             stamp.write_text(digest.hexdigest())
 
@@ -73,7 +94,7 @@ class DbtProject:
 
     def write_sources(self, as_of: datetime, *, is_replay: bool) -> None:
         """Give every source a typed table, and the models the run's moment and settings."""
-        site, handling = self.site.settings.site, self.site.settings.handling
+        site = self.site.settings.site
         run = {
             "as_of": as_of,
             "is_replay": is_replay,
@@ -82,9 +103,7 @@ class DbtProject:
             "country": site.country,
             "unlocode": site.unlocode,
             "is_simulated": site.simulated,
-            "plan_lost_after_days": handling.plan_lost_after_days,
-            "stay_lost_after_days": handling.stay_lost_after_days,
-        }
+        } | plain_settings(self.site.settings)
         lake = Lake(self.site)
         lake.declare(DATASETS)
         lake.write(RUN, "run", pd.DataFrame([run]))

@@ -18,6 +18,8 @@ from quayline.ledger import Ledger
 from quayline.site import Site
 
 MOSTLY = 0.97
+# A file that is wrong as a whole shows it in its first rows.
+MOST_ROWS_JUDGED = 1_000_000
 # Berth plans repeat a call as it is revised; a key that is no key repeats far more.
 LEAST_DISTINCT_SHARE = 0.5
 KEYS_ARE_DISTINCT = "keys_are_distinct"
@@ -54,7 +56,7 @@ def _usual_ranges(feed: Feed) -> dict[str, _Range]:
 def describe_suite(feed: Feed) -> dict[str, str]:
     """Return each expectation's name and what it expects, without loading the library."""
     distinct = f"Expects at least {LEAST_DISTINCT_SHARE:.0%} of keys to be distinct."
-    return {KEYS_ARE_DISTINCT: distinct} | {
+    return ({KEYS_ARE_DISTINCT: distinct} if feed.key else {}) | {
         f"{name}_is_usual": f"Expects {usual.mostly:.0%} of {name} to lie between {usual.low:g} "
         f"and {usual.high:,g}.{usual.advice}"
         for name, usual in _usual_ranges(feed).items()
@@ -72,7 +74,7 @@ def check_latest(site: Site, feed: Feed) -> list[Verdict]:
     if cache.exists() and (kept := json.loads(cache.read_text()))["digest"] == digest:
         return [Verdict(**verdict) for verdict in kept["verdicts"]]
 
-    rows = Lake(site).read(raw(feed), [delivery.part for delivery in batch])
+    rows = Lake(site).head(raw(feed), [delivery.part for delivery in batch], MOST_ROWS_JUDGED)
     if time := feed.steady_time:
         every = Lake(site).read(raw(feed), [delivery.part for delivery in loaded], ["_key", time])
         times = every.groupby("_key", sort=False)[time]
@@ -94,17 +96,18 @@ def validate(rows: pd.DataFrame, feed: Feed) -> list[Verdict]:
     ranges = _usual_ranges(feed)
     hours = {i.name: (rows[i.end] - rows[i.start]) / pd.Timedelta(hours=1) for i in feed.intervals}
     frame = rows.assign(**hours)[list(ranges)].astype(float)
-    # A key that comes again in a later delivery is an update, not a repeat.
-    frame["key"] = rows.groupby(["_delivery", "_key"], sort=False).ngroup()
 
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     suite = context.suites.add(gx.ExpectationSuite(name=feed.name))
-    suite.add_expectation(
-        gx.expectations.ExpectColumnProportionOfUniqueValuesToBeBetween(
-            column="key", min_value=LEAST_DISTINCT_SHARE, meta={"name": KEYS_ARE_DISTINCT}
+    if feed.key:
+        # A key that comes again in a later delivery is an update, not a repeat.
+        frame["key"] = rows.groupby(["_delivery", "_key"], sort=False).ngroup()
+        suite.add_expectation(
+            gx.expectations.ExpectColumnProportionOfUniqueValuesToBeBetween(
+                column="key", min_value=LEAST_DISTINCT_SHARE, meta={"name": KEYS_ARE_DISTINCT}
+            )
         )
-    )
     for name, usual in ranges.items():
         suite.add_expectation(
             gx.expectations.ExpectColumnValuesToBeBetween(

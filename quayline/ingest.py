@@ -2,15 +2,18 @@
 
 import hashlib
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import numpy as np
+import pyarrow as pa
 
 from quayline.datasets import REJECTED_ROWS, raw
 from quayline.errors import QuaylineError
 from quayline.feeds.declaration import Feed
-from quayline.feeds.table import READER_REVISION, place, read_table
+from quayline.feeds.reading import FileReading, reading_digest
+from quayline.feeds.table import place
 from quayline.feeds.unpack import check_size
 from quayline.files import locked, replacing
 from quayline.inbox import InboxFile, feed_files
@@ -60,7 +63,7 @@ def ingest(site: Site, feed: Feed) -> Ingest:
             layout = site.settings.layout(feed.name, delivery.file)
             delivery.is_in_inbox = delivery.file in present and latest[delivery.file] is delivery
             delivery.is_withdrawn = delivery.delivery in site.settings.withdrawn.get(feed.name, [])
-            content = (delivery.sha256, _digest(layout))
+            content = (delivery.sha256, reading_digest(feed, layout, site.settings))
             # A rotated copy must not bring old rows back, but a file that returns to its own
             # earlier content is a correction.
             original = first_loaded.get(content)
@@ -76,11 +79,6 @@ def ingest(site: Site, feed: Feed) -> Ingest:
         # Rows count only once the ledger lists them, so a crash before this line is harmless.
         ledger.save()
         return result
-
-
-def _digest(layout: Layout) -> str:
-    settings = layout.model_dump_json(exclude={"files"})
-    return hashlib.sha256(f"{READER_REVISION} {settings}".encode()).hexdigest()[:16]
 
 
 def _receive(ledger: Ledger, file: InboxFile, now: datetime) -> None:
@@ -117,12 +115,21 @@ def _refuse(delivery: Delivery, reason: str) -> None:
         delivery.status, delivery.reason, delivery.notes = "refused", reason, None
 
 
+def _numbered(reading: FileReading, delivery: Delivery) -> Iterator[pa.Table]:
+    for rows in reading.batches():
+        order = np.arange(reading.rows_accepted - len(rows), reading.rows_accepted)
+        numbers = np.full(len(rows), delivery.delivery)
+        yield rows.append_column("_delivery", [numbers]).append_column("_order", [order])
+
+
 def _read(result: Ingest, delivery: Delivery, feed: Feed, layout: Layout, now: datetime) -> None:
-    lake = Lake(result.ledger.site)
-    delivery.read_with, delivery.read_at = _digest(layout), now
+    lake, settings = Lake(result.ledger.site), result.ledger.site.settings
+    delivery.read_with, delivery.read_at = reading_digest(feed, layout, settings), now
+    copy = result.ledger.copy_path(delivery.sha256, delivery.file)
+    reading = FileReading(copy, feed, layout, settings)
     result.read.append(delivery)
     try:
-        reading = read_table(result.ledger.copy_path(delivery.sha256, delivery.file), feed, layout)
+        lake.write_batches(raw(feed), delivery.part, _numbered(reading, delivery))
     except QuaylineError as error:
         _refuse(delivery, str(error))
         return
@@ -131,9 +138,7 @@ def _read(result: Ingest, delivery: Delivery, feed: Feed, layout: Layout, now: d
         _refuse(delivery, f"reading it failed with {error!r:.200}. The next run tries again.")
         delivery.read_with = ""
         return
-    accepted, rejected = reading.accepted, reading.rejected
-    rows = accepted.assign(_delivery=delivery.delivery, _order=np.arange(len(accepted)))
-    lake.write(raw(feed), delivery.part, rows)
+    rejected = reading.rejected
     if rejected.empty:
         lake.remove(REJECTED_ROWS, delivery.part)
     else:
@@ -141,11 +146,11 @@ def _read(result: Ingest, delivery: Delivery, feed: Feed, layout: Layout, now: d
         lake.write(REJECTED_ROWS, delivery.part, listed)
         first = rejected.iloc[0]
         result.rejects.append(
-            f"inbox/{feed.name}/{delivery.file}: {len(rejected):,} of "
-            f"{len(accepted) + len(rejected):,} rows rejected, first "
+            f"inbox/{feed.name}/{delivery.file}: {reading.rows_rejected:,} of "
+            f"{reading.rows_accepted + reading.rows_rejected:,} rows rejected, first "
             f"{place(first['part'], first['row'])}: {first['reason']}. "
             f"marts.fct_rejected_rows lists them, under delivery {delivery.delivery}."
         )
     delivery.status, delivery.reason = "accepted", None
-    delivery.rows_accepted, delivery.rows_rejected = len(accepted), len(rejected)
+    delivery.rows_accepted, delivery.rows_rejected = reading.rows_accepted, reading.rows_rejected
     delivery.notes = " ".join(reading.notes) or None

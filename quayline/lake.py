@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -38,13 +39,28 @@ class Lake:
         home = self.site.store if dataset.is_kept else self.site.work
         return home / "lake" / dataset.name / f"{part}.parquet"
 
-    def write(self, dataset: Dataset, part: str, rows: pd.DataFrame) -> None:
+    def write(self, dataset: Dataset, part: str, rows: pd.DataFrame | pa.Table) -> None:
         """Replace one part, atomically."""
-        table = dataset.schema.empty_table()
-        if len(rows):
-            table = pa.Table.from_pandas(rows, schema=dataset.schema, preserve_index=False)
-        with replacing(self.path(dataset, part)) as draft:
-            pq.write_table(table.replace_schema_metadata(), draft)
+        if isinstance(rows, pd.DataFrame) and len(rows):
+            rows = pa.Table.from_pandas(rows, schema=dataset.schema, preserve_index=False)
+        self.write_batches(dataset, part, [rows])
+
+    def write_batches(self, dataset: Dataset, part: str, batches: Iterable[pa.Table]) -> None:
+        """Replace one part, atomically, with rows that need not fit in memory together."""
+        schema = dataset.schema
+        with replacing(self.path(dataset, part)) as draft, pq.ParquetWriter(draft, schema) as file:
+            for rows in filter(len, batches):
+                file.write_table(rows.select(schema.names).cast(schema))
+
+    def head(self, dataset: Dataset, parts: Iterable[str], most: int) -> pd.DataFrame:
+        """Return the first rows of those of the parts that exist."""
+        paths = (self.path(dataset, part) for part in parts)
+        tables = [dataset.schema.empty_table()]
+        for file in (pq.ParquetFile(path) for path in paths if path.exists()):
+            if (wanted := most - sum(map(len, tables))) <= 0:
+                break
+            tables += map(pa.table, islice(file.iter_batches(wanted), 1))
+        return pa.concat_tables(tables, promote_options="default").to_pandas()
 
     def read(
         self, dataset: Dataset, parts: Iterable[str], columns: list[str] | None = None
@@ -64,7 +80,10 @@ class Lake:
 
     def features(self, name: str) -> pd.DataFrame:
         """Return a table that dbt wrote for the models."""
+        return self.features_file(name).read().to_pandas()
+
+    def features_file(self, name: str) -> pq.ParquetFile:
         path = self.site.work / "lake" / f"{name}.parquet"
         if not path.exists():
             raise QuaylineError(f"{name} is not built yet. Materialize it, or use `quayline run`.")
-        return pq.ParquetFile(path).read().to_pandas()
+        return pq.ParquetFile(path)

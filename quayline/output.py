@@ -39,10 +39,11 @@ def _defused(text: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(text, _FORMULA, r"'\1")
 
 
-def write_csv(table: pa.Table, stream: TextIO) -> None:
+def write_csv(table: pa.Table, stream: TextIO, *, has_header: bool = True) -> None:
     """Write a table. Text that would run as a formula gets a leading apostrophe."""
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(_defused(pa.array(table.column_names, pa.string())).to_pylist())
+    if has_header:
+        writer.writerow(_defused(pa.array(table.column_names, pa.string())).to_pylist())
     for batch in table.to_batches(max_chunksize=50_000):
         columns = [
             _as_text(column) if pa.types.is_primitive(column.type) else _defused(_as_text(column))

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from quayline.errors import QuaylineError
 from quayline.feeds import FEEDS
 from quayline.files import replacing
-from quayline.settings import Settings, SiteSettings, explain, load_settings
+from quayline.settings import Settings, SiteSettings, explain, load_settings, template
 
 SETTINGS_FILE = "quayline.toml"
 
@@ -56,8 +56,7 @@ class Site:
             given = SiteSettings(name=root.name, timezone=timezone, country=country)
         except ValidationError as error:
             raise QuaylineError("\n".join(explain(error))) from None
-        template = Template(Path(__file__).with_name("template.toml").read_text(encoding="utf-8"))
-        text = text or template.substitute(
+        text = text or Template(template()).safe_substitute(
             name=json.dumps(given.name, ensure_ascii=False),
             timezone=given.timezone,
             country=f'country = "{given.country}"' if given.country else '# country = "KR"',

@@ -16,9 +16,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 import models
-from models.catalog import problem_named
-from models.forecasting.forecaster import Forecaster
-from models.forecasting.serving import request_columns, response_columns
+from models.servable import Servable
 from quayline.files import bundled, locked, replacing
 from quayline.site import Site
 
@@ -116,38 +114,45 @@ class Tracking:
             yield run_id
 
     def log(
-        self, params: Mapping[str, Any], metrics: Mapping[str, float], files: Mapping[str, bytes]
+        self,
+        params: Mapping[str, Any],
+        metrics: Mapping[str, float],
+        files: Mapping[str, bytes],
+        curves: Mapping[str, list[float]],
     ) -> None:
         import mlflow
 
         mlflow.log_params(dict(params))
         mlflow.log_metrics(dict(metrics))
+        for step in range(max(map(len, curves.values()), default=0)):
+            mlflow.log_metrics({name: c[step] for name, c in curves.items() if step < len(c)}, step)
         with tempfile.TemporaryDirectory() as folder:
             for name, content in files.items():
                 (Path(folder) / name).write_bytes(content)
             mlflow.log_artifacts(folder)
 
-    def register(self, name: str, forecaster: Forecaster) -> int:
+    def register(self, name: str, model: Servable) -> int:
         """Log a model in the active run, and return its version, as yet unfinished."""
         import mlflow
         from mlflow.types.schema import AnyType, ColSpec, Schema
 
-        problem = forecaster.problem
         # A typed signature would turn away whole numbers and nulls; the model checks its input.
         signature = mlflow.models.ModelSignature(
-            Schema([ColSpec(AnyType(), name, required=False) for name in request_columns(problem)]),
-            Schema([ColSpec("double", name) for name in response_columns(forecaster)]),
+            Schema([ColSpec(AnyType(), name, required=False) for name in model.request_columns]),
+            Schema([ColSpec(kind, name) for name, kind in model.response_columns.items()]),
         )
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
             saved = Path(folder) / "forecaster"
-            forecaster.save(saved)
+            saved.mkdir()
+            model.save(saved)
             logged = mlflow.pyfunc.log_model(
                 name=name,
                 python_model=str(Path(__file__).with_name("served_model.py")),
                 artifacts={"forecaster": str(saved)},
                 # Quayline is on no registry, so a model brings its code and never asks for it.
                 code_paths=list(models.__path__),
-                pip_requirements=[f"{need}=={installed_version(need)}" for need in problem.needs],
+                pip_requirements=[f"{need}=={installed_version(need)}" for need in model.needs],
+                model_config={"loader": model.loader},
                 signature=signature,
             )
         if not self._registered(name):
@@ -183,6 +188,11 @@ class Tracking:
     def newest_by(self, name: str, moment: pd.Timestamp) -> Version | None:
         return next((each for each in reversed(self.versions(name)) if each.cutoff <= moment), None)
 
+    def serving_at(self, name: str, moment: pd.Timestamp) -> Version | None:
+        """Return the champion or, in a replay of a time before it, the newest version by then."""
+        champion = self.champion(name)
+        return champion if champion and champion.cutoff <= moment else self.newest_by(name, moment)
+
     def champion(self, name: str) -> Version | None:
         registered = self._registered(name)
         number = int(registered.aliases.get(CHAMPION, 0)) if registered else 0
@@ -204,9 +214,9 @@ class Tracking:
         self.client.set_registered_model_alias(name, CHAMPION, str(number))
         self.client.set_registered_model_tag(name, PROMOTED_TAG, str(number))
 
-    def load(self, name: str, number: int) -> Forecaster:
+    def saved(self, name: str, number: int) -> Path:
+        """Return the folder that a version saved itself to."""
         import mlflow
 
         location = self.client.get_model_version_download_uri(name, str(number))
-        folder = mlflow.artifacts.download_artifacts(f"{location}/artifacts/forecaster")
-        return Forecaster.load(Path(folder), problem_named)
+        return Path(mlflow.artifacts.download_artifacts(f"{location}/artifacts/forecaster"))

@@ -1,18 +1,16 @@
-"""Training a forecast for one cutoff: when it is due, what is kept, and who is champion."""
+"""Training any model for one cutoff: when it is due, what is kept, and who is champion."""
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
-from models.forecasting.problem import Problem
-from models.forecasting.race import Result, TooLittleData, check_enough, race
-from models.forecasting.splits import as_known
+from models.servable import Servable
 from quayline.datasets import BACKTESTS, MODEL_SCORES
 from quayline.lake import Lake, moment_part
-from quayline.plots import backtest_png
 from quayline.site import Site
 from quayline.tracking import Tracking, Version
 
@@ -22,70 +20,94 @@ RETRAIN_AT_CHANGE = 0.1
 
 
 @dataclass(frozen=True)
+class Lesson:
+    """What a training would learn from, as far as that decides whether it is due.
+
+    Attributes:
+        name: The registered model. Up to its first underscore, it is `model` in the marts.
+        options: The settings that it depends on. Any change makes it due.
+        outcomes: Rows that change whenever there is something new to learn.
+        total: How much there is to learn. A large change makes it due at once.
+    """
+
+    name: str
+    as_of: pd.Timestamp
+    cutoff: pd.Timestamp
+    options: Mapping[str, Any]
+    outcomes: pd.DataFrame
+    total: float
+
+    @property
+    def marks(self) -> dict[str, str]:
+        settings = json.dumps(dict(self.options), sort_keys=True)
+        return {
+            "outcomes_digest": f"{pd.util.hash_pandas_object(self.outcomes, index=False).sum():x}",
+            "outcomes_total": f"{self.total:.2f}",
+            "settings_digest": hashlib.sha256(settings.encode()).hexdigest()[:16],
+        }
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What a training made.
+
+    Attributes:
+        models: By registered name, the lesson's own first. Each has a card in mlflow/cards.
+        scores: ``target``, ``method``, ``metric``, ``value``, ``n`` and ``is_served``.
+        backtest: The columns of ``BACKTESTS`` that are a row's own. It may be empty.
+        methods: For each registered name, the method behind each target.
+        files: Further artifacts of the MLflow run.
+        curves: Metrics with a value for each step, such as a generation's fitness.
+        keep: Stores whatever else belongs to the new version, before that counts as finished.
+    """
+
+    models: Mapping[str, Servable]
+    scores: pd.DataFrame
+    backtest: pd.DataFrame
+    plot: bytes
+    methods: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    curves: Mapping[str, list[float]] = field(default_factory=dict)
+    keep: Callable[[int], object] = lambda version: None
+
+
+@dataclass(frozen=True)
 class Training:
-    """``summary`` says what happened. ``result`` and ``plot`` exist only if a race was run."""
+    """``summary`` says what happened. ``trained`` exists only if something was fitted."""
 
     summary: str
     version: Version | None = None
-    result: Result | None = None
-    plot: bytes = b""
+    trained: Trained | None = None
 
 
-def train(
-    site: Site,
-    problem: Problem,
-    month_ends: pd.Timestamp,
-    *,
-    only_if_due: bool = False,
-    report: Callable[[str], object] = lambda step: None,
-) -> Training:
-    """Race the methods on what was known at the month's end or, if that is to come, now."""
-    rows = Lake(site).features(f"{problem.name}_features")
-    if rows.empty:
-        return Training("Not trained: there is no data yet.")
-    as_of = rows["as_of"].iloc[0]
-    cutoff = min(month_ends, as_of).tz_convert("UTC")
-    known = as_known(rows, cutoff, problem.targets)
-    try:
-        check_enough(problem, known)
-    except TooLittleData as shortage:
-        return Training(f"Not trained: {shortage}")
+NO_DATA = Training("Not trained: there is no data yet.")
 
-    tracking, marks = Tracking(site), _marks(problem, known)
-    last = _last_training(tracking, problem.name, cutoff) if only_if_due else None
+
+def learn(site: Site, lesson: Lesson, fit: Callable[[], Trained], *, only_if_due: bool) -> Training:
+    """Call ``fit`` within an MLflow run, unless it is not due, and register what it made."""
+    tracking, marks, cutoff = Tracking(site), lesson.marks, lesson.cutoff
+    last = _last_training(tracking, lesson.name, cutoff) if only_if_due else None
     if last and (reason := _why_not_due(last, cutoff, marks)):
         return Training(f"Not due: version {last.number} {reason}.", last)
 
     # A month that is over never takes the alias, except to fill it for the first time.
-    may_replace = cutoff == as_of
+    may_replace = cutoff == lesson.as_of
     tags = marks | {"data": "simulated" if site.settings.site.simulated else "real"}
     name = f"cutoff {cutoff.tz_convert(site.timezone):%Y-%m-%d %H:%M}"
-    with tracking.run(problem.name, name, tags):
-        result = race(problem, rows, cutoff, report=report)
-        plot = backtest_png(result.backtest, is_simulated=site.settings.site.simulated)
-        numbers = _record(site, tracking, result, plot, tags)
+    with tracking.run(lesson.name, name, tags):
+        trained = fit()
+        numbers = _record(site, tracking, lesson, trained, tags)
     is_promoted = [_offer(tracking, name, numbers[name], cutoff, may_replace) for name in numbers]
 
-    number = numbers[problem.name]
+    number = numbers[lesson.name]
     if is_promoted[0]:
         outcome = "is the champion"
-    elif tracking.is_pinned(problem.name):
+    elif tracking.is_pinned(lesson.name):
         outcome = "is registered; the champion stays pinned"
     else:
         outcome = "is registered; the champion stays"
-    version = next(each for each in tracking.versions(problem.name) if each.number == number)
-    return Training(f"Version {number} {outcome}.", version, result, plot)
-
-
-def _marks(problem: Problem, known: pd.DataFrame) -> dict[str, str]:
-    """Return digests by which a later run can tell whether there is anything new to learn."""
-    outcomes = known[["entity_id", *problem.targets]][known["known_at"].notna()]
-    settings = json.dumps(dict(problem.options), sort_keys=True)
-    return {
-        "outcomes_digest": f"{pd.util.hash_pandas_object(outcomes, index=False).sum():x}",
-        "outcomes_total": f"{outcomes[list(problem.targets)].abs().sum(axis=None):.2f}",
-        "settings_digest": hashlib.sha256(settings.encode()).hexdigest()[:16],
-    }
+    version = next(each for each in tracking.versions(lesson.name) if each.number == number)
+    return Training(f"Version {number} {outcome}.", version, trained)
 
 
 def _last_training(tracking: Tracking, name: str, cutoff: pd.Timestamp) -> Version | None:
@@ -110,32 +132,37 @@ def _why_not_due(newest: Version, cutoff: pd.Timestamp, marks: dict[str, str]) -
 
 
 def _record(
-    site: Site, tracking: Tracking, result: Result, plot: bytes, tags: dict[str, str]
+    site: Site, tracking: Tracking, lesson: Lesson, trained: Trained, tags: dict[str, str]
 ) -> dict[str, int]:
-    """Keep a race in MLflow and the lake. Return the new version of each registered model."""
-    problem, cutoff, scores = result.served.problem, result.served.cutoff, result.scores.dropna()
+    """Keep a training in MLflow and the lake. Return the new version of each registered model."""
+    cutoff, scores = lesson.cutoff, trained.scores.dropna()
     served = scores[scores["is_served"]].assign(method="served")
+    methods = trained.methods.get(lesson.name, {})
     tracking.log(
-        {**problem.options, "cutoff": cutoff.isoformat()}
-        | {f"{target}/method": method for target, method in result.served.methods.items()},
+        {**lesson.options, "cutoff": cutoff.isoformat()}
+        | {f"{target}/method": method for target, method in methods.items()},
         {
             f"{s.target}/{s.method}/{s.metric}": s.value
             for s in pd.concat([served, scores]).itertuples()
         },
-        {"backtest.png": plot, "scores.csv": scores.to_csv(index=False).encode()},
+        {"backtest.png": trained.plot, "scores.csv": scores.to_csv(index=False).encode()}
+        | dict(trained.files),
+        trained.curves,
     )
-    forecasters = {
-        problem.name: result.served,
-        f"{problem.name}_{problem.paper_method}": result.paper,
-    }
-    numbers = {name: tracking.register(name, each) for name, each in forecasters.items()}
+    numbers = {name: tracking.register(name, each) for name, each in trained.models.items()}
 
-    label = {"model": problem.name, "cutoff": cutoff, "model_version": numbers[problem.name]}
-    part = moment_part(problem.name, cutoff)
-    Lake(site).write(BACKTESTS, part, result.backtest.assign(**label))
-    Lake(site).write(MODEL_SCORES, part, result.scores.assign(**label))
-    for name, forecaster in reversed(forecasters.items()):
-        tracking.finish(name, numbers[name], cutoff, tags | forecaster.methods)
+    label = {
+        "model": lesson.name.partition("_")[0],
+        "registered_model": lesson.name,
+        "cutoff": cutoff,
+        "model_version": numbers[lesson.name],
+    }
+    part = moment_part(lesson.name, cutoff)
+    Lake(site).write(BACKTESTS, part, trained.backtest.assign(**label))
+    Lake(site).write(MODEL_SCORES, part, trained.scores.assign(**label))
+    trained.keep(numbers[lesson.name])
+    for name in reversed(numbers):
+        tracking.finish(name, numbers[name], cutoff, tags | dict(trained.methods.get(name, {})))
     return numbers
 
 

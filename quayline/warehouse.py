@@ -36,8 +36,9 @@ def sample(
         for model in models:
             if schemas[model] == "features":
                 # Its view finds the Parquet file only from dbt's own folder.
-                table = Lake(site).features(model)
-                samples.append((len(table), table.head(rows)))
+                file = Lake(site).features_file(model)
+                first = next(file.iter_batches(rows), file.schema_arrow.empty_table())
+                samples.append((file.metadata.num_rows, first.to_pandas()))
             else:
                 relation = connection.sql(f"from working.{schemas[model]}.{model}")
                 samples.append((len(relation), relation.limit(rows).to_arrow_table().to_pandas()))

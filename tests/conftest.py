@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from quayline.site import Site
+from tests.support import quayline
 
 settings.register_profile(
     "seeded",
@@ -17,3 +18,14 @@ settings.load_profile("seeded")
 @pytest.fixture
 def site(tmp_path):
     return Site.create(tmp_path / "port", timezone="Asia/Seoul", country="KR")
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The simulated port, run once through the installed command. Copy it before any change."""
+    home = tmp_path_factory.mktemp("demo")
+    (home / "models.py").write_text("raise SystemExit('this hid our package')")
+    done = quayline("demo", "--years", 0.3, cwd=home)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "on simulated data" in done.stdout
+    return Site.open(home / "demo-site")

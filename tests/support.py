@@ -11,8 +11,12 @@ from pathlib import Path
 import pandas as pd
 
 from models.handling.problem import INPUTS
+from quayline.dbt_project import DbtProject
 from quayline.demo.quay import simulate_calls
+from quayline.feeds import FEEDS
+from quayline.ingest import ingest
 from quayline.site import SETTINGS_FILE, Site
+from quayline.warehouse import publish
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 HOUR = pd.Timedelta(hours=1)
@@ -22,9 +26,9 @@ def utc(text):
     return pd.Timestamp(text, tz="UTC")
 
 
-def drop(site, name, text):
+def drop(site, name, text, feed="vessel_calls"):
     """Put a file in the inbox, newer than any before it."""
-    path = site.inbox / "vessel_calls" / name
+    path = site.inbox / feed / name
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     os.utime(path, ns=(time.time_ns(),) * 2)
@@ -72,3 +76,15 @@ def with_other_outcomes(calls, moment):
         changed[name] += (calls[name] > moment) * (step + 1) * 5 * HOUR
     changed.loc[calls["work_ended_at"] > moment, "crane_hours"] *= 3
     return changed
+
+
+def build(site, as_of, *selected, is_replay=True):
+    """Ingest the inbox, build some dbt models with what they rest on, and publish the marts."""
+    for feed in FEEDS.values():
+        ingest(site, feed)
+    project = DbtProject(site)
+    project.prepare()
+    project.write_sources(as_of, is_replay=is_replay)
+    selection = [f"+{model}" for model in selected]
+    project.invoke("build", "--indirect-selection", "cautious", "--select", *selection)
+    publish(site, project.database, [name for name in selected if name[:4] in ("fct_", "dim_")])

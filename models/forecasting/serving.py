@@ -1,9 +1,39 @@
 """Forecasts for rows that a caller sends to a served model."""
 
+from dataclasses import dataclass
+from pathlib import Path
+
 import pandas as pd
 
 from models.forecasting.forecaster import Forecaster
 from models.forecasting.problem import Problem
+from models.servable import ResponseKind
+
+
+@dataclass(frozen=True)
+class ServedForecaster:
+    """A forecaster as a ``Servable``."""
+
+    forecaster: Forecaster
+    loader = "models.catalog:load_served"
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return self.forecaster.problem.needs
+
+    @property
+    def request_columns(self) -> list[str]:
+        return list(request_columns(self.forecaster.problem))
+
+    @property
+    def response_columns(self) -> dict[str, ResponseKind]:
+        return dict.fromkeys(response_columns(self.forecaster), "double")
+
+    def answer(self, request: pd.DataFrame) -> pd.DataFrame:
+        return answer(self.forecaster, request)
+
+    def save(self, folder: Path) -> None:
+        self.forecaster.save(folder)
 
 
 def request_columns(problem: Problem) -> dict[str, str]:
@@ -26,7 +56,7 @@ def answer(forecaster: Forecaster, request: pd.DataFrame) -> pd.DataFrame:
     kinds = request_columns(problem)
     given = request.reset_index(drop=True).reindex(columns=list(kinds))
     zone = problem.options["timezone"]
-    rows = pd.DataFrame({name: _typed(given[name], kind, zone) for name, kind in kinds.items()})
+    rows = pd.DataFrame({name: typed(given[name], kind, zone) for name, kind in kinds.items()})
     rows["entity_id"] = "request " + rows.index.astype(str)
     rows, memory = problem.place_request(rows, forecaster.memory, forecaster.cutoff)
     made = forecaster.predict(rows, pd.concat([memory, rows], ignore_index=True))
@@ -36,7 +66,8 @@ def answer(forecaster: Forecaster, request: pd.DataFrame) -> pd.DataFrame:
     return response.set_axis(response_columns(forecaster), axis=1).set_axis(request.index)
 
 
-def _typed(values: pd.Series, kind: str, timezone: str) -> pd.Series:
+def typed(values: pd.Series, kind: str, timezone: str) -> pd.Series:
+    """Return a request's column as "text", a "number" or a "time"."""
     if kind == "text":
         return values.astype("str")
     try:

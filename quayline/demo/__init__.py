@@ -1,16 +1,26 @@
 """The simulated port: one seeded timeline, written as the raw files that a real port sends."""
 
 from datetime import datetime, timedelta
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 
 import pandas as pd
 
 from quayline.demo.call_files import SCHEDULE_LAYOUT, write_call_files
 from quayline.demo.quay import FIRST_DAY, TIMEZONE, simulate_calls
+from quayline.demo.timeline import Timeline
 from quayline.errors import QuaylineError
 from quayline.site import SETTINGS_FILE, Site
 
 PLAN_HORIZON = timedelta(days=14)
+
+_MODULES = (
+    import_module(f"{__name__}.{module.name}")
+    for module in iter_modules(__path__)
+    if module.name.endswith("_files")
+)
+_WRITERS = [module for module in _MODULES if hasattr(module, "write")]
 
 SETTINGS = f"""\
 # A simulated port, written by `quayline demo`.
@@ -21,7 +31,7 @@ timezone = "{TIMEZONE}"
 country = "CN"
 simulated = true
 
-{SCHEDULE_LAYOUT}"""
+{SCHEDULE_LAYOUT}""" + "".join(f"\n{w.SETTINGS}" for w in _WRITERS if hasattr(w, "SETTINGS"))
 
 
 def write_demo(folder: Path, now: datetime, years: float = 5, seed: int = 0) -> Site:
@@ -42,4 +52,6 @@ def write_demo(folder: Path, now: datetime, years: float = 5, seed: int = 0) -> 
     calls = simulate_calls(now + PLAN_HORIZON, seed)
     recent = calls[calls["planned_berthing_at"] >= now - timedelta(days=365.25 * years)]
     write_call_files(recent, site.inbox / "vessel_calls", pd.Timestamp(now))
+    for writer in _WRITERS:
+        writer.write(site, Timeline(recent, pd.Timestamp(now), years, seed))
     return site

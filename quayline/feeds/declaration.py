@@ -44,17 +44,26 @@ class Feed:
 
     Attributes:
         required: Groups of columns. A row needs a value in at least one column of each group.
-        key: Gives each typed row the text by which later rows replace it.
+        key: Gives each typed row the text by which later rows replace it. Without one,
+            rows have no ``_key`` and the domain drops repeats itself.
         steady_time: A time that moves little between one key's rows, unless the key is reused.
+        reader: "module:function" of a ``Reader``, for files that are more than plain tables.
+        revision: Raise it when that reader would read some file differently.
+        section: The section of the settings whose change means reading the files again.
+        timezone: Of times with no offset, where that is not the site's.
     """
 
     name: str
     description: str
     columns: tuple[Column, ...]
     required: tuple[tuple[str, ...], ...]
-    key: Callable[[pd.DataFrame], pd.Series]
+    key: Callable[[pd.DataFrame], pd.Series] | None
     steady_time: str | None = None
     intervals: tuple[Interval, ...] = ()
+    reader: str | None = None
+    revision: int = 0
+    section: str | None = None
+    timezone: str | None = None
 
     @property
     def column_names(self) -> list[str]:

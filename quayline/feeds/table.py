@@ -81,10 +81,11 @@ def read_table(path: Path, feed: Feed, layout: Layout) -> Reading:
         raise QuaylineError(f"none of its rows can be read, first {where}: {first['reason']}.")
 
     accepted = accepted.reset_index(drop=True)
-    accepted["_key"] = feed.key(accepted)
     notes = [note for cells in tables for note in cells.notes] + typed.notes
-    if repeats := len(accepted) - accepted["_key"].nunique():
-        notes.append(f"{repeats:,} rows repeat a key. The newest row for each key is used.")
+    if feed.key:
+        accepted["_key"] = feed.key(accepted)
+        if repeats := len(accepted) - accepted["_key"].nunique():
+            notes.append(f"{repeats:,} rows repeat a key. The newest row for each key is used.")
     return Reading(accepted, rejected, mapping, list(dict.fromkeys(notes)))
 
 

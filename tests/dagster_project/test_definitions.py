@@ -41,8 +41,8 @@ def test_materialize_all_works_on_an_empty_site(port, definitions):
     }
     assert set(made) == definitions.resolve_asset_graph().get_all_asset_keys()
     assert all(check.passed for check in result.get_asset_check_evaluations())
-    assert "Not trained" in made.pop(dg.AssetKey("handling_model"))["summary"].value
-    assert all("dagster/row_count" in metadata for metadata in made.values())
+    assert "Not trained" in made[dg.AssetKey("handling_model")]["idle"].value
+    assert all({"dagster/row_count", "idle"} & metadata.keys() for metadata in made.values())
     assert query(port, "select berth_hours from fct_vessel_calls").schema.types == ["double"]
 
 

@@ -34,16 +34,6 @@ from tests.support import (
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    home = tmp_path_factory.mktemp("demo")
-    (home / "models.py").write_text("raise SystemExit('this hid our package')")
-    done = quayline("demo", "--years", 0.3, cwd=home)
-    assert (done.returncode, done.stderr) == (0, "")
-    assert "on simulated data" in done.stdout
-    return Site.open(home / "demo-site")
-
-
 @pytest.fixture
 def copy(demo, tmp_path):
     return Site.open(shutil.copytree(demo.root, tmp_path / "copy"))
@@ -120,7 +110,8 @@ def test_the_run_is_in_dagsters_history_with_a_plot_and_a_link_to_mlflow(demo):
 
 
 def test_the_queries_in_the_docs_run(demo):
-    queries = re.findall(r"```sql\n(.*?)```", (DOCS / "warehouse.md").read_text(), re.DOTALL)
+    manual = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
+    queries = re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)
     assert len(queries) >= 4
     assert all(query(demo, sql).num_columns for sql in queries)
 

@@ -68,7 +68,7 @@ def test_a_file_that_breaks_the_reader_is_refused_and_tried_again(site, monkeypa
 
     drop(site, "export.csv", A)
     with monkeypatch.context() as patch:
-        patch.setattr("quayline.ingest.read_table", run_out_of_memory)
+        patch.setattr("quayline.feeds.reading.read_table", run_out_of_memory)
         [refusal] = ingest(site, VESSEL_CALLS).refusals
     assert "export.csv: reading it failed with MemoryError" in refusal
     assert loaded(site) == ["A"]

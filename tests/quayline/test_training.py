@@ -8,11 +8,11 @@ import pytest
 
 from models.handling.problem import handling_problem
 from quayline.datasets import ISSUED_FORECASTS
+from quayline.forecast_training import train
 from quayline.lake import Lake, moment_part
 from quayline.scoring import issue
 from quayline.site import Site
 from quayline.tracking import Tracking
-from quayline.training import train
 from tests.support import feature_rows, simulated_calls, utc
 
 FULL = handling_problem()

@@ -34,7 +34,7 @@ judged as (
         calls.*,
         -- A stay as long as a lost one was a lay-up or a wrong date, and teaches nothing.
         {{ hours_between('calls.berthed_at', 'calls.ended_at') }}
-        between 0.01 and 24 * run.stay_lost_after_days as is_sound
+        between 0.01 and 24 * run.handling_stay_lost_after_days as is_sound
     from calls
     cross join run
     -- A ship that berthed and was then lost stays in, with no outcome: it did take up the quay.
@@ -73,7 +73,7 @@ select
         when judged.is_sound and judged.berth_hours > 0 then judged.berth_hours
     end as berth_hours,
     case
-        when judged.is_sound and judged.handling_hours <= 24 * run.stay_lost_after_days
+        when judged.is_sound and judged.handling_hours <= 24 * run.handling_stay_lost_after_days
             then judged.handling_hours
     end as handling_hours,
     case when judged.is_sound then judged.crane_hours end as crane_hours,

@@ -54,8 +54,8 @@ select
         -- Some logs record the work and never the lines.
         when timed.berthed_at is null and timed.handling_hours is not null then 'departed'
         when timed.berthed_at is null
-            then if(timed.age_days > run.plan_lost_after_days, 'lost', 'planned')
-        when timed.age_days <= run.stay_lost_after_days then 'at_berth'
+            then if(timed.age_days > run.handling_plan_lost_after_days, 'lost', 'planned')
+        when timed.age_days <= run.handling_stay_lost_after_days then 'at_berth'
         else if(timed.work_ended_at is null, 'lost', 'departed')
     end as state
 from timed

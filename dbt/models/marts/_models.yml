@@ -9,7 +9,7 @@ models:
           arguments:
             columns: [model, target, cutoff, method, metric]
     columns:
-      - {name: model, description: "The registered model, such as handling."}
+      - {name: model, description: "The domain: handling, dwell, rail, navigation or crane."}
       - {name: target, description: "What is forecast, with its unit."}
       - {name: cutoff, description: '{{ doc("cutoff") }}'}
       - {name: method, description: "The rival, such as line or amo_hcr_dla."}
@@ -22,6 +22,7 @@ models:
       - {name: n, description: Rows scored.}
       - {name: is_served, description: '{{ doc("is_served") }}'}
       - {name: is_latest, description: Whether this is the model's newest cutoff.}
+      - {name: registered_model, description: Its name in MLflow's registry.}
       - {name: model_version, description: '{{ doc("model_version") }}'}
       - {name: is_simulated, description: '{{ doc("is_simulated") }}'}
 
@@ -33,7 +34,7 @@ models:
           arguments:
             columns: [model, target, method, entity_id]
     columns:
-      - {name: model, description: "The registered model, such as handling."}
+      - {name: model, description: "The domain: handling, dwell, rail, navigation or crane."}
       - {name: target, description: "What is forecast, with its unit."}
       - {name: method, description: The rival that made the forecast.}
       - {name: entity_id, description: "What was forecast. For handling, the call_id."}
@@ -44,5 +45,6 @@ models:
       - {name: actual, description: The outcome.}
       - {name: is_served, description: '{{ doc("is_served") }}'}
       - {name: cutoff, description: '{{ doc("cutoff") }}'}
+      - {name: registered_model, description: Its name in MLflow's registry.}
       - {name: model_version, description: '{{ doc("model_version") }}'}
       - {name: is_simulated, description: '{{ doc("is_simulated") }}'}

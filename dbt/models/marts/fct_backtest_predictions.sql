@@ -1,6 +1,6 @@
 with latest as (
     select distinct
-        model,
+        registered_model,
         cutoff,
         is_simulated
     from {{ ref('fct_model_scores') }}
@@ -19,7 +19,11 @@ select
     backtests.actual,
     backtests.is_served,
     backtests.cutoff,
+    latest.registered_model,
     backtests.model_version,
     latest.is_simulated
 from {{ source('store', 'backtests') }} as backtests
-inner join latest on backtests.model = latest.model and backtests.cutoff = latest.cutoff
+inner join latest
+    on
+        coalesce(backtests.registered_model, backtests.model) = latest.registered_model
+        and backtests.cutoff = latest.cutoff

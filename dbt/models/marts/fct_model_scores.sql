@@ -7,7 +7,10 @@ select
     scores.value,
     scores.n,
     scores.is_served,
-    scores.cutoff = max(scores.cutoff) over (partition by scores.model) as is_latest,
+    scores.cutoff = max(scores.cutoff) over (
+        partition by coalesce(scores.registered_model, scores.model)
+    ) as is_latest,
+    coalesce(scores.registered_model, scores.model) as registered_model,
     scores.model_version,
     run.is_simulated
 from {{ source('store', 'model_scores') }} as scores

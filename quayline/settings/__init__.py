@@ -1,24 +1,28 @@
 """What quayline.toml may say, and the errors for what it may not."""
 
 import tomllib
-from collections.abc import Iterable
 from datetime import date, time
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from quayline.errors import QuaylineError, suggest
+from quayline.errors import QuaylineError
 from quayline.feeds import FEEDS
-
-
-def _check_names(kind: str, given: Iterable[str], known: Iterable[str]) -> None:
-    for name in given:
-        if name not in known:
-            raise ValueError(f"unknown {kind} {name!r}. {suggest(name, known)}")
+from quayline.settings.ais import AisSettings
+from quayline.settings.coding import CodingSettings
+from quayline.settings.crane import CraneSettings
+from quayline.settings.dwell import DwellSettings
+from quayline.settings.edi import EdiSettings
+from quayline.settings.handling import HandlingSettings
+from quayline.settings.navigation import NavigationSettings
+from quayline.settings.rail import RailSettings
+from quayline.settings.section import Section, check_names
+from quayline.settings.yard import YardSettings
 
 
 def _zone(name: str) -> str:
@@ -48,15 +52,6 @@ def _encoding(name: str) -> str:
 
 Zone = Annotated[str, AfterValidator(_zone)]
 DateOrder = Literal["dmy", "mdy", "ymd"]
-
-
-class Section(BaseModel, frozen=True):
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_unknown_keys(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            _check_names("setting", given, cls.model_fields)
-        return given
 
 
 class SiteSettings(Section, frozen=True):
@@ -91,44 +86,45 @@ class Layout(Section, frozen=True):
         return self
 
 
-class HandlingSettings(Section, frozen=True):
-    seeds: int = Field(3, ge=1, le=100)
-    paper_rivals: bool = False
-    trust_planned_departures: bool = False
-    plan_lost_after_days: float = Field(7, gt=0, le=365)
-    stay_lost_after_days: float = Field(14, gt=0, le=365)
-
-
 class Settings(Section, frozen=True):
     site: SiteSettings = SiteSettings()
     feeds: dict[str, list[Layout]] = {}
     withdrawn: dict[str, list[int]] = {}
     handling: HandlingSettings = HandlingSettings()
+    edi: EdiSettings = EdiSettings()
+    coding: CodingSettings = CodingSettings()
+    dwell: DwellSettings = DwellSettings()
+    yard: YardSettings = YardSettings()
+    ais: AisSettings = AisSettings()
+    navigation: NavigationSettings = NavigationSettings()
+    rail: RailSettings = RailSettings()
+    crane: CraneSettings = CraneSettings()
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_misplaced_keys(cls, given: Any) -> Any:
-        homes = {
-            key: title
-            for title, field in cls.model_fields.items()
-            for key in getattr(field.annotation, "model_fields", ())
-        }
+        homes: dict[str, list[str]] = {}
+        for title, field in cls.model_fields.items():
+            for key in getattr(field.annotation, "model_fields", ()):
+                homes.setdefault(key, []).append(title)
         for title, section in given.items():
             for key in section if isinstance(section, dict) else [title]:
-                if homes.get(key, title) != title:
-                    raise ValueError(f"{key!r} belongs under [{homes[key]}].")
+                is_feed = title in ("feeds", "withdrawn") and key in FEEDS
+                if title not in homes.get(key, [title]) and not is_feed:
+                    places = " or ".join(f"[{home}]" for home in homes[key])
+                    raise ValueError(f"{key!r} belongs under {places}.")
         return given
 
     @model_validator(mode="after")
     def _name_real_feeds_and_columns(self) -> Self:
-        _check_names("feed", [*self.feeds, *self.withdrawn], FEEDS)
+        check_names("feed", [*self.feeds, *self.withdrawn], FEEDS)
         for feed, layouts in self.feeds.items():
             for layout in layouts:
                 ours = FEEDS[feed].column_names
                 for name, heading in layout.columns.items():
                     if name not in ours and heading in ours:
                         raise ValueError(f'`columns` takes our name first: {heading} = "{name}".')
-                _check_names(f"{feed} column", layout.columns, ours)
+                check_names(f"{feed} column", layout.columns, ours)
         return self
 
     def layout(self, feed: str, file: str) -> Layout:
@@ -139,7 +135,20 @@ class Settings(Section, frozen=True):
                 break
         else:
             layout = Layout()
-        return layout.model_copy(update={"timezone": layout.timezone or self.site.timezone})
+        zone = layout.timezone or FEEDS[feed].timezone or self.site.timezone
+        return layout.model_copy(update={"timezone": zone})
+
+
+DOMAIN_SECTIONS = [
+    title for title in Settings.model_fields if title not in ("site", "feeds", "withdrawn")
+]
+
+
+def template() -> str:
+    """Return the commented settings of a new site, with $name, $timezone and $country to fill."""
+    parts = [import_module(f"{__name__}.{title}").TEMPLATE for title in DOMAIN_SECTIONS]
+    head = Path(__file__).with_name("site.toml").read_text(encoding="utf-8")
+    return "\n".join(filter(None, [head, *parts]))
 
 
 def load_settings(path: Path) -> Settings:

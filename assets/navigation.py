@@ -1,0 +1,7 @@
+"""The assets of navigation patterns, port calls and emissions."""
+
+from assets.domain import Domain, Months
+
+
+def domain(months: Months) -> Domain:
+    return Domain()

@@ -1,0 +1,5 @@
+"""The datasets of AIS tracks."""
+
+from quayline.lake import Dataset
+
+DATASETS: tuple[Dataset, ...] = ()

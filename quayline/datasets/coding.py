@@ -1,0 +1,5 @@
+"""The datasets of cargo and owner codes."""
+
+from quayline.lake import Dataset
+
+DATASETS: tuple[Dataset, ...] = ()

@@ -1,0 +1,5 @@
+"""The datasets of the crane controller."""
+
+from quayline.lake import Dataset
+
+DATASETS: tuple[Dataset, ...] = ()

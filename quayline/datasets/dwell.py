@@ -1,0 +1,5 @@
+"""The datasets of dwell time."""
+
+from quayline.lake import Dataset
+
+DATASETS: tuple[Dataset, ...] = ()

@@ -1,0 +1,5 @@
+"""The datasets of trains."""
+
+from quayline.lake import Dataset
+
+DATASETS: tuple[Dataset, ...] = ()

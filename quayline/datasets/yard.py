@@ -1,0 +1,5 @@
+"""The datasets of yard stacking."""
+
+from quayline.lake import Dataset
+
+DATASETS: tuple[Dataset, ...] = ()

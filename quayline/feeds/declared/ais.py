@@ -1,0 +1,5 @@
+"""The feeds for AIS tracks."""
+
+from quayline.feeds.declaration import Feed
+
+FEEDS: tuple[Feed, ...] = ()

@@ -1,0 +1,5 @@
+"""The feeds for the crane controller."""
+
+from quayline.feeds.declaration import Feed
+
+FEEDS: tuple[Feed, ...] = ()

@@ -1,0 +1,5 @@
+"""The feeds for EDI and container visits."""
+
+from quayline.feeds.declaration import Feed
+
+FEEDS: tuple[Feed, ...] = ()

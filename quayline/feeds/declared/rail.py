@@ -1,0 +1,5 @@
+"""The feeds for trains."""
+
+from quayline.feeds.declaration import Feed
+
+FEEDS: tuple[Feed, ...] = ()

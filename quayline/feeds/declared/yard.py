@@ -1,0 +1,5 @@
+"""The feeds for yard stacking."""
+
+from quayline.feeds.declaration import Feed
+
+FEEDS: tuple[Feed, ...] = ()

@@ -1,0 +1,9 @@
+"""The settings under [crane]."""
+
+from quayline.settings.section import Section
+
+TEMPLATE = ""
+
+
+class CraneSettings(Section, frozen=True):
+    pass
