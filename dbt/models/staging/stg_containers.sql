@@ -1,0 +1,31 @@
+with boxes as (
+    {{ newest_rows('containers') }}
+)
+
+select
+    {{ container_number('container_number') }} as container_number,
+    in_at,
+    customs_released_at,
+    pickup_advised_at,
+    out_at,
+    due_at,
+    case
+        when category is null or regexp_matches(category, '(?i)^(i|3|im.*|inbound)$') then 'import'
+        when regexp_matches(category, '(?i)^(e|2|ex.*|outbound)$') then 'export'
+        when regexp_matches(category, '(?i)^(t|6|t/?s|trshp|trans+-?hi.*)$') then 'transhipment'
+        else lower(category)
+    end as category,
+    is_empty,
+    call_id,
+    upper(iso_type) as iso_type,
+    carrier,
+    upper(origin_country) as origin_country,
+    weight_kg,
+    owner_text,
+    cargo_text,
+    hs_code,
+    run_id,
+    _first_delivery as first_delivery,
+    _delivery as delivery,
+    _order as position
+from boxes
