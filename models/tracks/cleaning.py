@@ -14,6 +14,8 @@ FEWEST_OF_A_SHIP = 3
 STILL_KNOTS = 1.0
 # A ship at rest reports every three minutes, and one report may be lost.
 STILL_STEP_SECONDS = 400
+# The MMSIs of coast stations, 00MIDxxxx, and of aids to navigation, 99MIDxxxx.
+NOT_SHIPS = ((2_000_000, 8_000_000), (992_000_000, 998_000_000))
 
 
 class Verdict(IntEnum):
@@ -21,6 +23,7 @@ class Verdict(IntEnum):
     DUPLICATE = 1
     JUMP = 2
     SECOND_SHIP = 3
+    NOT_A_SHIP = 4
 
 
 def epoch_seconds(moments: pd.Series) -> np.ndarray:
@@ -46,6 +49,8 @@ def judge_reports(reports: pd.DataFrame, limits: Limits) -> pd.DataFrame:
 
     verdict = np.zeros(len(reports), np.int8)
     verdict[:-1][(np.diff(mmsi) == 0) & (np.diff(seconds) == 0)] = Verdict.DUPLICATE
+    for block in NOT_SHIPS:
+        verdict[slice(*np.searchsorted(mmsi, block))] = Verdict.NOT_A_SHIP
 
     def still_kept(*more: np.ndarray) -> list[np.ndarray]:
         rows = np.flatnonzero(verdict == Verdict.KEPT)
@@ -70,6 +75,22 @@ def judge_reports(reports: pd.DataFrame, limits: Limits) -> pd.DataFrame:
     return reports.reset_index(drop=True).assign(
         verdict=verdict, starts_track=starts_track | follows_gap, follows_gap=follows_gap
     )
+
+
+def count_findings(judged: pd.DataFrame) -> dict[str, int]:
+    verdict, mmsi = judged["verdict"].to_numpy(), judged["mmsi"]
+    counts = np.bincount(verdict, minlength=len(Verdict)).tolist()
+    return {
+        "reports": len(judged),
+        "kept_reports": counts[Verdict.KEPT],
+        "duplicate_reports": counts[Verdict.DUPLICATE],
+        "jump_reports": counts[Verdict.JUMP],
+        "second_ship_reports": counts[Verdict.SECOND_SHIP],
+        "non_ship_reports": counts[Verdict.NOT_A_SHIP],
+        "ships": mmsi[verdict == Verdict.KEPT].nunique(),
+        "shared_mmsis": mmsi[verdict == Verdict.SECOND_SHIP].nunique(),
+        "gaps": int(judged["follows_gap"].sum()),
+    }
 
 
 def _by_ship_and_time(mmsi: np.ndarray, seconds: np.ndarray) -> np.ndarray:

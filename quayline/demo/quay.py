@@ -21,9 +21,16 @@ WEEKLY_SERVICES, SHIPS_PER_SERVICE = 36, 3
 EXTRA_CALLS_PER_WEEK = 0.6
 CANCELLED_SHARE = 0.01
 MOVES_PER_CRANE_HOUR = 29.0
+FIRST_MMSI = 412_990_001
 
 _CARRIERS = ("AMB", "BRN", "COB", "DUN", "EGR", "FUL", "GAN", "HER")
 _NAMES = ("AMBER", "BRINE", "COBALT", "DUNE", "EGRET", "FULMAR", "GANNET", "HERON")
+
+
+def imo_number(serial: int) -> int:
+    """Return six digits with their check digit."""
+    weighted = sum(int(digit) * (7 - place) for place, digit in enumerate(str(serial)))
+    return serial * 10 + weighted % 10
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Fleet:
         ships = pd.DataFrame(
             {
                 "vessel_name": [f"{_NAMES[c]} {101 + n}" for n, c in enumerate(carrier)],
+                "imo": [imo_number(400_001 + n) for n in range(len(service))],
+                "mmsi": FIRST_MMSI + np.arange(len(service)),
                 "carrier": np.array(_CARRIERS)[carrier],
                 "service": [f"S{n + 1:02d}" for n in service],
                 "length_m": length,

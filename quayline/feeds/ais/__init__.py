@@ -1,0 +1,1 @@
+"""Reading AIS: NMEA logs, and the tables that coastal authorities publish."""
