@@ -2,9 +2,10 @@
 
 import csv
 import io
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -18,13 +19,44 @@ DELIMITERS = ",;\t|"
 MAX_LINE_BYTES = 2**22
 
 
-def read_delimited(text: str, wanted: Collection[str]) -> Cells:
+def read_delimited(texts: Iterator[str], wanted: Collection[str]) -> Iterator[Cells]:
+    """Yield a table for each of a file's pieces, which end with whole lines."""
+    body = next(texts)
     try:
-        delimiter, headings, header_row, start = _find_layout(text[:MAX_LINE_BYTES], wanted)
+        delimiter, headings, last_row, start = _find_layout(body[:MAX_LINE_BYTES], wanted)
     except csv.Error as error:
         raise QuaylineError(f"its first lines are not a table ({error}).") from None
-    body, width = text[start:], len(headings)
-    table, ragged = _parse(body, delimiter, width, header_row)
+    body = body[start:]
+    for text in texts:
+        end = _end_of_rows(body, delimiter, len(headings))
+        if end:
+            cells, last_row = _read_rows(body[:end], delimiter, headings, last_row)
+            yield cells
+        body = body[end:] + text
+    yield _read_rows(body, delimiter, headings, last_row)[0]
+
+
+def refuse_long_row() -> NoReturn:
+    raise QuaylineError(
+        f"a row is longer than {MAX_LINE_BYTES // 2**20} MiB. Look for an unclosed quote."
+    )
+
+
+def _end_of_rows(body: str, delimiter: str, width: int) -> int:
+    """Return the end of the last line that is a whole row, and so not within a quoted value."""
+    end = len(body)
+    for line in reversed(io.StringIO(body[-(2**16) :], newline="").readlines()[1:]):
+        if line.count('"') % 2 == 0 and line.count(delimiter) >= width - 1:
+            return end
+        end -= len(line)
+    return len(body)
+
+
+def _read_rows(
+    body: str, delimiter: str, headings: list[str], header_row: int
+) -> tuple[Cells, int]:
+    """Return the rows that follow a numbered row, and the number of the last."""
+    table, ragged = _parse(body, delimiter, len(headings), header_row)
     every_row = header_row + 1 + np.arange(len(table) + len(ragged))
     cells = Cells(headings, table.columns, every_row[~np.isin(every_row, list(ragged))])
     has_quotes = '"' in body
@@ -37,7 +69,7 @@ def read_delimited(text: str, wanted: Collection[str]) -> Cells:
         _add_ragged(cells, ragged, delimiter, 0 if body.endswith(("\n", "\r")) else every_row[-1])
     if has_quotes:
         _refuse_unclosed_quotes(cells, delimiter)
-    return cells
+    return cells, header_row + len(every_row)
 
 
 def _parse(
@@ -69,9 +101,7 @@ def _parse(
                     check_utf8=False, column_types=dict.fromkeys(names, pa.string())
                 ),
             ), ragged
-    raise QuaylineError(
-        f"a row is longer than {MAX_LINE_BYTES // 2**20} MiB. Look for an unclosed quote."
-    )
+    refuse_long_row()
 
 
 def _find_layout(head: str, wanted: Collection[str]) -> tuple[str, list[str], int, int]:

@@ -1,8 +1,9 @@
 """From a file of any supported format to its tables of cells."""
 
+import codecs
 import io
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -19,84 +20,119 @@ from quayline.feeds.cells import (
     tidy,
     value_text,
 )
-from quayline.feeds.delimited import read_delimited
-from quayline.feeds.unpack import check_size, unpack
+from quayline.feeds.delimited import MAX_LINE_BYTES, read_delimited, refuse_long_row
+from quayline.feeds.unpack import MAX_STREAMED_BYTES, Member, check_size, open_members
 from quayline.feeds.workbook import read_workbook
 from quayline.settings import Layout
+
+DELIMITED_SUFFIXES = (".csv", ".tsv", ".txt")
+JSON_SUFFIXES = (".jsonl", ".ndjson")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, *WORKBOOK_SUFFIXES, ".parquet")
+# About what a cell takes as text.
+_CELL_BYTES = 8
 
 
 def read_cells(path: Path, layout: Layout, wanted: Collection[str]) -> list[Cells]:
     """Return a file's tables. ``wanted`` holds the plain headings by which to know a header."""
-    tables = []
-    for member, suffix, data in unpack(path):
-        try:
-            found = _read_format(suffix, data, layout, wanted)
-        except QuaylineError as error:
-            raise QuaylineError(f"{member}: {error}" if member else str(error)) from None
-        for cells in found:
-            cells.part = ", ".join(filter(None, (member, cells.part)))
-            tables.append(tidy(cells))
+    tables: list[Cells] = []
+    for member in open_members(path):
+        with member.named_in_errors():
+            tables += read_blocks(member, layout, wanted)
     if not tables:
         raise QuaylineError("it is empty.")
     return tables
 
 
-def _read_format(suffix: str, data: bytes, layout: Layout, wanted: Collection[str]) -> list[Cells]:
-    match suffix:
-        case ".csv" | ".tsv" | ".txt":
-            return [read_delimited(_decode(data, layout), wanted)]
-        case ".xlsx" | ".xlsm":
-            return read_workbook(data, layout.sheet, wanted)
-        case ".parquet":
-            return [_read_parquet(data)]
-        case ".jsonl" | ".ndjson":
-            return [_read_json_lines(_decode(data, layout))]
-    raise QuaylineError(
-        "its name must end in .csv, .tsv, .txt, .xlsx, .parquet or .jsonl, "
-        "or one of those with .gz added, or be a .zip of them."
-    )
-
-
-def _decode(data: bytes, layout: Layout) -> str:
-    try:
-        return data.decode(layout.encoding)
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+def read_blocks(
+    member: Member, layout: Layout, wanted: Collection[str], block_bytes: int | None = None
+) -> Iterator[Cells]:
+    """Yield a member's tables: whole, or else in blocks of rows. A workbook is always whole."""
+    blocks: Iterable[Cells]
+    if member.suffix in DELIMITED_SUFFIXES:
+        blocks = read_delimited(_decode(member, layout, block_bytes), wanted)
+    elif member.suffix in WORKBOOK_SUFFIXES:
+        blocks = read_workbook(member.read_whole(), layout.sheet, wanted)
+    elif member.suffix == ".parquet":
+        blocks = _read_parquet(member.read_whole(), block_bytes)
+    elif member.suffix in JSON_SUFFIXES:
+        blocks = _read_json_lines(_decode(member, layout, block_bytes))
+    else:
         raise QuaylineError(
-            f"line {line} is not {layout.encoding.removesuffix('-sig')} text. Set `encoding` for "
-            'this layout, such as "cp1252", "cp949" or "utf-16", or save the file as UTF-8.'
-        ) from None
+            "its name must end in .csv, .tsv, .txt, .xlsx, .parquet or .jsonl, "
+            "or one of those with .gz added, or be a .zip of them."
+        )
+    for cells in blocks:
+        cells.part = ", ".join(filter(None, (member.name, cells.part)))
+        yield tidy(cells)
 
 
-def _read_parquet(data: bytes) -> Cells:
+def _decode(member: Member, layout: Layout, block_bytes: int | None) -> Iterator[str]:
+    """Yield the text in pieces, each but the last of which ends with a line."""
+    decoder, lines, rest = codecs.getincrementaldecoder(layout.encoding)(), 0, ""
+    while True:
+        data = member.stream.read(block_bytes) if block_bytes else member.read_whole()
+        is_last = not member.stream.peek(1)
+        try:
+            text = rest + decoder.decode(data, is_last)
+        except UnicodeError as error:
+            line = lines + data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise QuaylineError(
+                f"line {line} is not {layout.encoding.removesuffix('-sig')} text. Set `encoding` "
+                'for this layout, such as "cp1252", "cp949" or "utf-16", or save the file as UTF-8.'
+            ) from None
+        if is_last:
+            yield text
+            return
+        # A last carriage return may have its line feed in the next block.
+        end = text.rfind("\n") + 1 or text.rfind("\r", 0, -1) + 1
+        lines, rest = lines + data.count(b"\n"), text[end:]
+        if len(rest) > MAX_LINE_BYTES:
+            refuse_long_row()
+        if end:
+            yield text[:end]
+
+
+def _read_parquet(data: bytes, block_bytes: int | None) -> Iterator[Cells]:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
+        rows, width = file.metadata.num_rows, file.metadata.num_columns
         # Each cell takes at least this much as text, however well it was compressed.
-        check_size(file.metadata.num_rows * file.metadata.num_columns * 4)
-        table = file.read()
-        columns = [column_text(column) for column in table.columns]
+        check_size(rows * width * 4, MAX_STREAMED_BYTES if block_bytes else None)
+        if block_bytes and rows:
+            tables = map(pa.table, file.iter_batches(1 + block_bytes // (width * _CELL_BYTES)))
+        else:
+            tables = map(pa.table, [file.read()])
+        first = 1
+        for table in tables:
+            columns = [column_text(column) for column in table.columns]
+            yield Cells(table.column_names, columns, first + np.arange(len(table)))
+            first += len(table)
     except (pa.ArrowException, OSError) as error:
         raise QuaylineError(f"it is not readable Parquet ({error}). Deliver it again.") from None
-    return Cells(table.column_names, columns, 1 + np.arange(len(table)))
 
 
-def _read_json_lines(text: str) -> Cells:
-    records: dict[int, dict[str, object]] = {}
-    broken = []
-    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
-        try:
-            record = json.loads(line) if line.strip() else {}
-        except (ValueError, RecursionError):
-            record = None
-        if isinstance(record, dict):
-            records[number] = record
-        else:
-            broken.append(BrokenRow(number, "is not one JSON object", line.strip()))
-    headings = list(dict.fromkeys(key for record in records.values() for key in record))
-    if not 0 < len(headings) <= MAX_COLUMNS:
-        raise QuaylineError(
-            f"it must hold one JSON object on each line, with up to {MAX_COLUMNS:,} keys in all."
-        )
-    rows = [[value_text(record.get(key)) for key in headings] for record in records.values()]
-    columns = text_columns(rows, len(headings))
-    return Cells(headings, columns, np.fromiter(records, int), broken=broken)
+def _read_json_lines(texts: Iterable[str]) -> Iterator[Cells]:
+    number, keys = 0, dict[str, None]()
+    for text in texts:
+        records: dict[int, dict[str, object]] = {}
+        broken = []
+        for line in io.StringIO(text, newline=None):
+            number += 1
+            try:
+                record = json.loads(line) if line.strip() else {}
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                broken.append(BrokenRow(number, "is not one JSON object", line.strip()))
+            elif record:
+                records[number] = record
+        keys |= dict.fromkeys(key for record in records.values() for key in record)
+        if not 0 < len(keys) <= MAX_COLUMNS:
+            raise QuaylineError(
+                "it must hold one JSON object on each line, "
+                f"with up to {MAX_COLUMNS:,} keys in all."
+            )
+        rows = [[value_text(record.get(key)) for key in keys] for record in records.values()]
+        columns = text_columns(rows, len(keys))
+        yield Cells(list(keys), columns, np.fromiter(records, int), broken=broken)

@@ -1,19 +1,12 @@
 """From a file's headings to a feed's columns, by name, by `columns` or by `select`."""
 
 import re
-from dataclasses import replace
-
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from quayline.errors import QuaylineError, suggest
-from quayline.feeds.cells import Cells, column_text, plain, tidy
+from quayline.feeds.cells import Cells, plain
 from quayline.feeds.declaration import Feed
 from quayline.settings import Layout
-from quayline.sql import connect, first_line
 
-ROW = "_row"
 _WORD = r'"([^"]+)"|(\w+)'
 
 
@@ -63,42 +56,3 @@ def match_headings(cells: Cells, feed: Feed, layout: Layout) -> dict[str, int]:
                 f"it has no column {' or '.join(group)}. Its headings are {seen}. {fix}"
             )
     return matches
-
-
-def run_select(cells: Cells, query: str, timezone: str) -> Cells:
-    """Return the result of the layout's query over the cells. It can reach no other data."""
-    import duckdb
-
-    blank = pa.scalar(None, pa.string())
-    columns = {ROW: pa.array(cells.rows)}
-    for position, (heading, column) in enumerate(zip(cells.headings, cells.columns, strict=True)):
-        name = heading if heading and heading not in columns else f"{heading}_{position + 1}"
-        columns[name] = pc.if_else(pc.equal(column, ""), blank, column)
-    try:
-        with connect(timezone) as connection:
-            statements = connection.extract_statements(query)
-            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-                raise QuaylineError("`select` must be one query that starts with SELECT or WITH.")
-            connection.register("raw", pa.table(columns))
-            result = connection.sql(query).to_arrow_table()
-    except duckdb.Error as error:
-        hint = ""
-        if isinstance(error, duckdb.ConversionException):
-            hint = " Use try_cast, or leave the text for Quayline to read row by row."
-        elif "No function matches" in str(error):
-            hint = " Every cell of `raw` is text: cast it, as in moves::int."
-        raise QuaylineError(f"`select` failed: {first_line(error)}{hint}") from None
-
-    notes = list(cells.notes)
-    if len(result) != len(cells.rows):
-        notes.append(f"`select` made {len(result):,} rows of {len(cells.rows):,}.")
-    if ROW in result.column_names:
-        rows = result[ROW].cast(pa.int64()).fill_null(0).to_numpy()
-        result = result.drop_columns(ROW)
-    elif len(result) == len(cells.rows) and not re.search(r"(?i)\b(order|group)\s+by\b", query):
-        rows = cells.rows
-    else:
-        rows = 1 + np.arange(len(result))
-        notes.append("Row numbers are the query's. Select `_row` too, to get the file's.")
-    text = [column_text(column) for column in result.columns]
-    return tidy(replace(cells, headings=result.column_names, columns=text, rows=rows, notes=notes))

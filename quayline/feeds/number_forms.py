@@ -1,6 +1,7 @@
 """Numbers with either decimal mark and any thousands mark, read on whole columns."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,22 @@ def _read(text: pd.Series, decimal: str) -> np.ndarray:
     form = rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d{{1,3}})?"
     digits = text.where(has_form(text, form)).str.replace(thousands, "", regex=True)
     values = pa.array(digits.str.replace(",", ".")).cast(pa.float64())
+    return _within_bounds(values)
+
+
+def _within_bounds(values: pa.Array) -> np.ndarray:
     numbers = values.to_numpy(zero_copy_only=False)
     return np.where(np.abs(numbers) < LARGEST, numbers, np.nan)
+
+
+def _read_plain(text: pd.Series) -> pd.Series | None:
+    """Read a column that has nothing but digits, signs and decimal points."""
+    values = pa.array(text)
+    with suppress(pa.ArrowInvalid):
+        # A cast that fails is slow, and goes on to the column's end.
+        values[:100].cast(pa.float64())
+        return pd.Series(_within_bounds(values.cast(pa.float64())))
+    return None
 
 
 class _Column:
@@ -64,10 +79,13 @@ def parse_numbers(
     values in its column, else those in the file; failing all three, the file is refused.
     """
     declared = {column.name: column for column in feed.columns}
-    read = side_by_side(lambda name: _Column(columns[name], declared[name]), columns)
+    # With the mark given, no column bears on another. Coordinates are too many to read singly.
+    plain = side_by_side(lambda name: _read_plain(columns[name]), columns) if decimal == "." else {}
+    numbers = {name: values for name, values in plain.items() if values is not None}
+    others = [name for name in columns if name not in numbers]
+    read = side_by_side(lambda name: _Column(columns[name], declared[name]), others)
     file_marks = set().union(*(column.marks for column in read.values()))
     counting_marks = set().union(*(column.counting_marks for column in read.values()))
-    numbers = {}
     for name, column in read.items():
         marks = {decimal} if decimal else column.marks or file_marks or counting_marks
         if len(marks) != 1 and column.is_unclear.any():

@@ -1,6 +1,7 @@
 """The reader that every tabular feed shares."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +13,9 @@ from quayline.errors import QuaylineError
 from quayline.feeds.cells import Cells
 from quayline.feeds.declaration import Feed
 from quayline.feeds.formats import read_cells
-from quayline.feeds.mapping import match_headings, run_select, wanted_headings
-from quayline.feeds.values import type_rows
+from quayline.feeds.mapping import match_headings, wanted_headings
+from quayline.feeds.selecting import run_select
+from quayline.feeds.values import Typed, type_rows
 from quayline.settings import Layout
 
 # Raise this when a change would read some file differently: sites then read theirs again.
@@ -31,7 +33,7 @@ class Reading:
         mapping: The heading from which each column came.
     """
 
-    accepted: pd.DataFrame
+    accepted: pd.DataFrame | pa.Table
     rejected: pd.DataFrame
     mapping: dict[str, str]
     notes: list[str]
@@ -43,15 +45,46 @@ def place(part: str, row: int) -> str:
 
 def read_table(path: Path, feed: Feed, layout: Layout) -> Reading:
     """Read a file, or refuse it whole with a ``QuaylineError`` that leaves out its name."""
-    tables, mapped = [], []
-    mapping: dict[str, str] = {}
+    tables = []
     for cells in read_cells(path, layout, wanted_headings(feed, layout)):
         try:
             if layout.select:
                 cells = run_select(cells, layout.select, layout.timezone or "UTC")
-            matches = match_headings(cells, feed, layout)
+            tables.append((cells, match_headings(cells, feed, layout)))
         except QuaylineError as error:
             raise QuaylineError(f"{cells.part}: {error}" if cells.part else str(error)) from None
+    reading = read_rows(tables, feed, layout)
+    accepted = reading.accepted
+    if accepted.empty and len(reading.rejected):
+        raise all_rejected(reading.rejected)
+    if feed.key:
+        accepted["_key"] = feed.key(accepted)
+        if repeats := len(accepted) - accepted["_key"].nunique():
+            note = f"{repeats:,} rows repeat a key. The newest row for each key is used."
+            reading.notes.append(note)
+    return reading
+
+
+def all_rejected(rejected: pd.DataFrame) -> QuaylineError:
+    first = rejected.iloc[0]
+    where = place(first["part"], first["row"])
+    return QuaylineError(f"none of its rows can be read, first {where}: {first['reason']}.")
+
+
+def read_rows(
+    matched: list[tuple[Cells, dict[str, int]]],
+    feed: Feed,
+    layout: Layout,
+    review: Callable[[Typed], None] = lambda typed: None,
+) -> Reading:
+    """Type tables, each given with the positions of the feed's columns in it.
+
+    Args:
+        review: May change or reject the typed rows, by rules of the feed's own.
+    """
+    tables, mapped = [], []
+    mapping: dict[str, str] = {}
+    for cells, matches in matched:
         unused = [h for i, h in enumerate(cells.headings) if h and i not in matches.values()]
         if unused:
             cells.notes.append(f"Columns not used: {', '.join(unused)}.")
@@ -67,6 +100,7 @@ def read_table(path: Path, feed: Feed, layout: Layout) -> Reading:
 
     text = pa.concat_tables(mapped, promote_options="default").to_pandas()
     typed = type_rows(text, feed, layout, locate)
+    review(typed)
     rejected = pd.concat(
         [
             _rejects(cells, typed.reasons, start)
@@ -75,18 +109,8 @@ def read_table(path: Path, feed: Feed, layout: Layout) -> Reading:
         ignore_index=True,
     )
     accepted = typed.rows.drop(index=list(typed.reasons)) if typed.reasons else typed.rows
-    if accepted.empty and len(rejected):
-        first = rejected.iloc[0]
-        where = place(first["part"], first["row"])
-        raise QuaylineError(f"none of its rows can be read, first {where}: {first['reason']}.")
-
-    accepted = accepted.reset_index(drop=True)
     notes = [note for cells in tables for note in cells.notes] + typed.notes
-    if feed.key:
-        accepted["_key"] = feed.key(accepted)
-        if repeats := len(accepted) - accepted["_key"].nunique():
-            notes.append(f"{repeats:,} rows repeat a key. The newest row for each key is used.")
-    return Reading(accepted, rejected, mapping, list(dict.fromkeys(notes)))
+    return Reading(accepted.reset_index(drop=True), rejected, mapping, list(dict.fromkeys(notes)))
 
 
 def _rejects(cells: Cells, reasons: dict[int, str], start: int) -> pd.DataFrame:

@@ -1,8 +1,8 @@
 """Columns of times as text to moments in UTC."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ PLACEHOLDER = (
 )
 
 _DAY_WITHOUT_SPACES = r"\d{1,4}[-/.]\w{1,9}[-/.]\d{1,4}"
+_OPEN_DATE = r"^\D{0,12}(?P<day>\d\d?[-/. ]+\d\d?[-/. ]+\d{2,4})"
 _SOME_DAY = "2000-01-01"
 
 
@@ -53,6 +54,30 @@ def parse_times(
                 "offset in force before the change."
             )
     return times, notes
+
+
+def may_need_date_order(text: pa.ChunkedArray) -> bool:
+    """Say whether a column begins with dates such as 03/04/2026."""
+    return bool(pc.any(pc.match_substring_regex(text[:1_000], _OPEN_DATE)).as_py())
+
+
+def settle_date_order(blocks: Iterable[tuple[pa.ChunkedArray, Callable[[int], str]]]) -> DateOrder:
+    """Return the order of day and month in a column that is too long to be read at once.
+
+    Args:
+        blocks: Parts of the column, each with what names its rows.
+    """
+    quotes: dict[str, str] = {}
+    for text, locate in blocks:
+        found = pc.struct_field(pc.extract_regex(text, _OPEN_DATE), "day").to_pandas()
+        for row, day in found.dropna().drop_duplicates().items():
+            quotes.setdefault(day, f"{locate(row)} has {text[row].as_py()!r}")
+
+    def read(order: DateOrder | None) -> np.ndarray:
+        days = pd.Series(list(quotes), dtype="str")
+        return read_clocks(days, order, list(quotes.values()).__getitem__)[0].astype(int)
+
+    return next(order for order in get_args(DateOrder) if (read(order) == read(None)).all())
 
 
 def _read_iso(text: pd.Series) -> Clocks | None:

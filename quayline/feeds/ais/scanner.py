@@ -43,8 +43,7 @@ def scan(
             at += 1
 
         if at == mark:
-            if (time := _gatehouse_time(data, start, at)) != NO_EPOCH:
-                announced = time
+            announced = _gatehouse_time(data, start, at, announced)
         elif end < 0:
             faulty[faults] = line
             faults, announced = faults + 1, NO_EPOCH
@@ -77,6 +76,11 @@ def _ends_line(byte: int) -> bool:
 
 def _is_digit(byte: int) -> bool:
     return ZERO <= byte <= NINE
+
+
+def _is_payload(byte: int) -> bool:
+    """Say whether it is one of the 64 characters that stand for six bits: 0 to W, and ` to w."""
+    return (byte >= ZERO) & (byte <= 119) & ((byte <= 87) | (byte >= 96))
 
 
 def _parts_fields(byte: int) -> bool:
@@ -124,14 +128,14 @@ def _read_sentence(
         if commas != 2:
             group = _mix(group, data[at])
         at += 1
-    if commas < 5 or not (data[mark + 6] == data[mark + 8] == data[mark + 10] == COMMA):
+    if commas < 5 or data[mark + 6] != COMMA or data[mark + 8] != COMMA or data[mark + 10] != COMMA:
         return -1, filled, group
-    if not ZERO < data[mark + 9] <= data[mark + 7] <= NINE:
+    fragments, fragment = data[mark + 7], data[mark + 9]
+    if fragment <= ZERO or fragment > fragments or fragments > NINE:
         return -1, filled, group
-    # The 64 characters that stand for six bits each: 0 to W, and ` to w.
-    while ZERO <= (byte := data[at]) <= 119 and not 87 < byte < 96:
-        checksum ^= byte
-        payloads[filled] = byte
+    while _is_payload(data[at]):
+        checksum ^= data[at]
+        payloads[filled] = data[at]
         at, filled = at + 1, filled + 1
     if data[at] != COMMA:
         return -1, filled, group
@@ -188,7 +192,7 @@ def _read_tags(data: bytes, start: int, mark: int) -> tuple[int, int, int]:
 
 def _opens_field(data: bytes, start: int, at: int) -> bool:
     # The bytes of a byte-order mark lie above 127.
-    return at == start or _parts_fields(data[at - 1]) or not SPACE < data[at - 1] < 128
+    return at == start or _parts_fields(data[at - 1]) or data[at - 1] <= SPACE or data[at - 1] > 127
 
 
 def _find_epoch(data: bytes, start: int, end: int) -> int:
@@ -233,17 +237,18 @@ def _station(data: bytes, start: int, end: int) -> int:
     return digest
 
 
-def _gatehouse_time(data: bytes, start: int, end: int) -> int:
+def _gatehouse_time(data: bytes, start: int, end: int, otherwise: int) -> int:
     """Return the time, in UTC, that a line $PGHP,1,2010,6,11,11,46,11,390,... gives the next."""
     while start < end and data[start] != DOLLAR:
         start += 1
     if end - start < 20 or not (
-        data[start + 1] == data[start + 4] == P
+        data[start + 1] == P
         and data[start + 2] == G
         and data[start + 3] == H
+        and data[start + 4] == P
         and data[start + 6] == ZERO + 1
     ):
-        return NO_EPOCH
+        return otherwise
     star, checksum = start + 1, 0
     while star < end and data[star] != STAR:
         star, checksum = star + 1, checksum ^ data[star]

@@ -25,6 +25,7 @@ AIS = Feed(
     required=(("mmsi",), ("reported_at",), ("latitude",), ("longitude",)),
     # A text key would cost more than the rest of the row. Cleaning drops the repeats.
     key=None,
+    reader="quayline.feeds.ais.reader:read_ais",
     timezone="UTC",
 )
 
