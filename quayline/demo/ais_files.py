@@ -26,8 +26,9 @@ def logged_voyages(timeline: Timeline) -> list[Voyage]:
 
 def write(site: Site, timeline: Timeline) -> None:
     write_logs(timeline, site.inbox / "ais")
-    with replacing(site.inbox / "vessels" / "register.csv") as draft:
-        _register(timeline).to_csv(draft, index=False)
+    if (site.inbox / "vessels").is_dir():
+        with replacing(site.inbox / "vessels" / "register.csv") as draft:
+            _register(timeline).to_csv(draft, index=False)
     # Someone who tries the demo may have redrawn the zones.
     if not (zones := site.root / "zones.geojson").exists():
         with replacing(zones) as draft:
