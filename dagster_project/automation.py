@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 import dagster as dg
 
+from dagster_project.findings import Findings
+from quayline.alerts import alert
 from quayline.feeds import FEEDS
 from quayline.ledger import Ledger
 from quayline.site import Site
@@ -15,6 +17,7 @@ from quayline.site import Site
 # A file that changed this recently may still be being copied in.
 QUIET_SECONDS = 30
 RUNNING = dg.DefaultSensorStatus.RUNNING
+ENDINGS = (dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE)
 
 
 def month_of(site: Site, moment: datetime) -> str:
@@ -72,4 +75,27 @@ def publish_sensors(forecast: Any, publish: Any) -> list[dg.SensorDefinition]:
 
         return follow
 
-    return [sensor(dg.DagsterRunStatus.SUCCESS), sensor(dg.DagsterRunStatus.FAILURE)]
+    return list(map(sensor, ENDINGS))
+
+
+def alert_sensors(site: Site) -> list[dg.SensorDefinition]:
+    """Watch runs that succeed too: a refused file fails a check, and not its run."""
+
+    def sensor(status: dg.DagsterRunStatus) -> dg.SensorDefinition:
+        @dg.run_status_sensor(
+            name=f"alert_after_{status.value.lower()}",
+            description="Tells the site's webhook of a run's errors.",
+            run_status=status,
+            default_status=RUNNING,
+        )
+        def tell(context: dg.RunStatusSensorContext) -> None:
+            findings = Findings()
+            for entry in context.instance.all_logs(context.dagster_run.run_id):
+                findings.note(entry)
+            if status == dg.DagsterRunStatus.FAILURE and not findings.errors:
+                findings.errors.append(str(context.dagster_event.message))
+            alert(Site.open(site.root), findings.errors)
+
+        return tell
+
+    return list(map(sensor, ENDINGS)) if site.settings.site.webhook else []

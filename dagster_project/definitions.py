@@ -8,10 +8,16 @@ import dagster as dg
 from assets import ais, coding, crane, dwell, edi, handling, navigation, rail, yard
 from assets.domain import Domain
 from assets.feeds import feed_assets
+from assets.pruning import pruning
 from assets.resources import WHEN_DUE_TAG, Port
 from assets.transforms import dbt_resource, dbt_stages
 from assets.warehouse import warehouse_asset
-from dagster_project.automation import inbox_sensor, nightly_schedule, publish_sensors
+from dagster_project.automation import (
+    alert_sensors,
+    inbox_sensor,
+    nightly_schedule,
+    publish_sensors,
+)
 from quayline import datasets
 from quayline.dbt_project import DbtProject
 from quayline.feeds import FEEDS
@@ -51,7 +57,7 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
     features, marts = dbt_stages(project, writers)
     warehouse = warehouse_asset(marts)
 
-    published = dg.AssetSelection.assets(marts, warehouse)
+    published = dg.AssetSelection.assets(marts, warehouse, pruning)
     forecast = dg.define_asset_job(
         "forecast",
         dg.AssetSelection.all() - published,
@@ -68,11 +74,16 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
             *(a for domain in own for a in domain.assets),
             marts,
             warehouse,
+            pruning,
         ],
         asset_checks=list(filter(None, expectations)),
         jobs=[forecast, publish],
         schedules=[nightly_schedule(site, forecast)],
-        sensors=[inbox_sensor(site, forecast), *publish_sensors(forecast, publish)],
+        sensors=[
+            inbox_sensor(site, forecast),
+            *publish_sensors(forecast, publish),
+            *alert_sensors(site),
+        ],
         resources={"port": Port(root=str(site.root)), "dbt": dbt_resource(project)},
         # A process for each step would spend most of a run importing libraries.
         executor=dg.in_process_executor,

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import dagster as dg
 
-from assets.feeds import FINDINGS
 from assets.metadata import PROGRESS, SUMMARY
 from assets.resources import AS_OF_TAG, WHEN_DUE_TAG
 from dagster_project.automation import month_of
 from dagster_project.definitions import build_definitions, domains
+from dagster_project.findings import Findings
 from dagster_project.instance import open_instance
 from dagster_project.summary import summarize
+from quayline.alerts import alert
 from quayline.inbox import stray_files
 from quayline.output import printable
 from quayline.site import Site
@@ -25,13 +26,12 @@ from quayline.site import Site
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-class Progress:
+class Progress(Findings):
     """Prints what a run's events mean, and gathers what went wrong."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.started, self.stream = time.monotonic(), sys.stdout
-        self.errors: list[str] = []
-        self.warnings: list[str] = []
         self.is_interrupted = False
 
     def say(self, subject: str, text: str) -> None:
@@ -40,6 +40,7 @@ class Progress:
 
     def __call__(self, entry: dg.EventLogEntry) -> None:
         event, step = entry.dagster_event, entry.step_key or "site"
+        self.note(entry)
         error = getattr(event and event.event_specific_data, "error", None)
         if error and error.cls_name == dg.DagsterExecutionInterruptedError.__name__:
             self.is_interrupted = True
@@ -51,18 +52,8 @@ class Progress:
                 self.say(step, str(summary.value))
         elif event.is_step_success and step.startswith("dbt_"):
             self.say(step, "Built and tested.")
-        elif event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
-            check = event.asset_check_evaluation_data
-            if not check.passed and FINDINGS in check.metadata:
-                is_error = check.severity == dg.AssetCheckSeverity.ERROR
-                findings = str(check.metadata[FINDINGS].value).splitlines()
-                (self.errors if is_error else self.warnings).extend(findings)
         elif event.is_step_failure or event.is_resource_init_failure:
-            cause = (error.cause or error).message.strip() if error else event.message
             self.say(step, "Failed.")
-            self.errors.append(
-                f"{step}: {str(cause).removeprefix('quayline.errors.QuaylineError: ')}"
-            )
 
 
 def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> bool:
@@ -110,4 +101,5 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
     for kind, messages in (("warning", progress.warnings), ("error", progress.errors)):
         for message in messages:
             print(f"{kind}: {message}", file=sys.stderr)
+    alert(site, progress.errors)
     return all(succeeded.values()) and not progress.errors

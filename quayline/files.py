@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+DRAFTS = ".*.tmp*"
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

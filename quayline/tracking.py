@@ -28,6 +28,7 @@ CHAMPION = "champion"
 PROMOTED_TAG = "quayline.promoted"
 # On a version, and set last: a training that died half way leaves no usable version.
 CUTOFF_TAG = "cutoff"
+PINNED_TAG = "pinned"
 
 # MLflow stores these as absolute paths.
 _LOCATIONS = {
@@ -53,6 +54,11 @@ class Tracking:
         self.database = self.folder / "mlflow.db"
         self.uri = f"sqlite:///{self.database}"
         self.artifacts_uri = (self.folder / "artifacts").as_uri()
+
+    @property
+    def exists(self) -> bool:
+        """Whether anything can have been trained, which is known without loading MLflow."""
+        return self.database.exists()
 
     @cached_property
     def client(self) -> MlflowClient:
@@ -170,7 +176,7 @@ class Tracking:
             self.client.set_model_version_tag(name, str(number), key, value)
 
     def _registered(self, name: str) -> Any:
-        if not self.database.exists():
+        if not self.exists:
             return None
         return next(iter(self.client.search_registered_models(f"name = '{name}'")), None)
 
@@ -204,7 +210,7 @@ class Tracking:
         if not champion:
             return False
         ours = self._registered(name).tags.get(PROMOTED_TAG, "").split()
-        return "pinned" in champion.tags or str(champion.number) not in ours
+        return PINNED_TAG in champion.tags or str(champion.number) not in ours
 
     def promote(self, name: str, number: int) -> None:
         # Both versions count as ours while the alias moves, so a crash cannot look like a pin.

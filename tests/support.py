@@ -1,11 +1,15 @@
 """Small ports for tests."""
 
 import functools
+import json
 import os
 import subprocess
 import sysconfig
+import threading
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pandas as pd
@@ -88,3 +92,25 @@ def build(site, as_of, *selected, is_replay=True):
     selection = [f"+{model}" for model in selected]
     project.invoke("build", "--indirect-selection", "cautious", "--select", *selection)
     publish(site, project.database, [name for name in selected if name[:4] in ("fct_", "dim_")])
+
+
+@contextmanager
+def webhook(status=200):
+    """Yield the address of a server on loopback, and the list of what is posted to it."""
+    posted = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            posted.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(status)
+            self.end_headers()
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/hooks/SECRET", posted
+        finally:
+            server.shutdown()

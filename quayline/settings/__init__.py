@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, SecretStr, ValidationError, model_validator
 
 from quayline.errors import QuaylineError
 from quayline.feeds import FEEDS
@@ -50,6 +50,12 @@ def _encoding(name: str) -> str:
     return name
 
 
+def _web_address(address: SecretStr) -> SecretStr:
+    if not address.get_secret_value().startswith(("http://", "https://")):
+        raise ValueError("it must start with https:// or http://.")
+    return address
+
+
 Zone = Annotated[str, AfterValidator(_zone)]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -62,6 +68,8 @@ class SiteSettings(Section, frozen=True):
     history_starts: date | None = None
     nightly_at: time = time(3, 30)
     mlflow_port: int = Field(5000, ge=1, le=65535)
+    webhook: Annotated[SecretStr, AfterValidator(_web_address)] | None = None
+    keep_days: int = Field(90, ge=1, le=36_500)
     simulated: bool = False
 
 

@@ -10,10 +10,11 @@ from models.handling.problem import handling_problem
 from quayline.datasets import ISSUED_FORECASTS
 from quayline.forecast_training import train
 from quayline.lake import Lake, moment_part
+from quayline.pruning import prune_drafts, prune_versions
 from quayline.scoring import issue
 from quayline.site import Site
 from quayline.tracking import Tracking
-from tests.support import feature_rows, simulated_calls, utc
+from tests.support import drop, feature_rows, simulated_calls, utc
 
 FULL = handling_problem()
 QUICK = replace(
@@ -141,3 +142,29 @@ def test_a_moved_site_takes_its_models_along(trained, tmp_path):
     pd.testing.assert_frame_equal(issue(moved, QUICK).forecasts, before)
     location = Tracking(moved).client.get_model_version_download_uri("handling", "1")
     assert location.startswith(moved.root.as_uri())
+
+
+def test_pruning_keeps_the_champion_the_newest_and_each_months_last(trained):
+    for day in ("04-11", "04-12", "05-01", "05-02", "05-03"):
+        build_features(trained, f"2010-{day}")
+        train(trained, QUICK, NEVER)
+    tracking, now = Tracking(trained), pd.Timestamp.now("UTC")
+    for name in ("handling", "handling_amo_hcr_dla"):
+        tracking.client.set_registered_model_alias(name, "champion", "1")
+    doomed, issued = tracking.saved("handling", 2), issue(trained, QUICK).forecasts
+
+    assert prune_versions(trained, now + pd.Timedelta(days=89)) == 0
+    assert prune_versions(trained, now + pd.Timedelta(days=91)) == 2
+
+    assert [version.number for version in tracking.versions("handling")] == [1, 3, 4, 5, 6]
+    assert not doomed.exists()
+    pd.testing.assert_frame_equal(issue(trained, QUICK).forecasts, issued)
+
+
+def test_only_drafts_that_were_abandoned_are_pruned(site):
+    theirs, ours = drop(site, ".upload.tmp", "a"), site.store / ".part.parquet.12.tmp"
+    ours.touch()
+    now = pd.Timestamp.now("UTC")
+    assert prune_drafts(site, now) == 0
+    assert prune_drafts(site, now + pd.Timedelta(days=2)) == 1
+    assert theirs.exists() and not ours.exists()
