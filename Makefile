@@ -1,14 +1,15 @@
 PYTHON ?= python3
 SITE ?= demo-site
 BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: install demo test lint constraints
+.PHONY: install demo test test-cluster lint constraints
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[cluster,dev]"
 	touch $@
 
 demo: install
@@ -16,6 +17,13 @@ demo: install
 
 test: install
 	$(BIN)/pytest
+
+# Two workers, with Debian's PostgreSQL and Redis started on loopback for the test alone.
+test-cluster: install
+	command -v redis-server && ls /usr/lib/postgresql/*/bin/initdb || { \
+		$(SUDO) apt-get update -qq && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq postgresql redis-server; }
+	$(BIN)/pytest tests/cluster
 
 lint: install
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ import pandas as pd
 
 from assets.domain import Months
 from assets.metadata import IDLE, PROGRESS, ROW_COUNT, SUMMARY, picture, table
+from assets.queues import ANY, GPU, on_queue
 from assets.resources import WHEN_DUE_TAG, Port
 from models.forecasting.problem import Problem
 from quayline.datasets import BACKTESTS, ISSUED_FORECASTS, MODEL_SCORES
@@ -34,7 +35,13 @@ class Train(Protocol):
 
 
 def model_asset(
-    name: str, train: Train, months: Months, *, description: str, deps: Sequence[Any]
+    name: str,
+    train: Train,
+    months: Months,
+    *,
+    description: str,
+    deps: Sequence[Any],
+    queue: str = ANY,
 ) -> dg.AssetsDefinition:
     """Return `<name>_model`, which has a partition for each month's cutoff."""
 
@@ -45,6 +52,7 @@ def model_asset(
         partitions_def=months,
         group_name=name.partition("_")[0],
         kinds={"python", "mlflow"},
+        op_tags=on_queue(queue),
     )
     def model(context: dg.AssetExecutionContext, port: Port) -> dg.MaterializeResult:
         site = port.site
@@ -118,6 +126,7 @@ def forecast_assets(
         months,
         description=f"Races the methods for {what} on what was known at the month's end, or now.",
         deps=[f"{name}_features"],
+        queue=GPU,
     )
     return model, forecasts_asset(
         name,

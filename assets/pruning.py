@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import dagster as dg
 
 from assets.metadata import IDLE, SUMMARY
+from assets.queues import MAIN, on_queue
 from assets.resources import Port
 from quayline.pruning import prune_drafts, prune_versions
 
@@ -23,7 +24,7 @@ def prune_runs(instance: dg.DagsterInstance, before: datetime) -> int:
     return len(chosen[-MOST_RUNS_AT_ONCE:])
 
 
-@dg.asset(deps=["warehouse"], group_name="published")
+@dg.asset(deps=["warehouse"], group_name="published", op_tags=on_queue(MAIN))
 def pruning(context: dg.AssetExecutionContext, port: Port) -> dg.MaterializeResult:
     """Removes old runs, old model versions that nothing uses, and abandoned drafts."""
     site, now = port.site, datetime.now(UTC)

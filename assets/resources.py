@@ -1,5 +1,6 @@
 """What every asset is given: the site, and the moment that its run describes."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -12,6 +13,7 @@ from quayline.site import Site
 
 AS_OF_TAG = "quayline/as_of"
 WHEN_DUE_TAG = "quayline/train_when_due"
+WORKER_VARIABLE = "QUAYLINE_WORKER"
 
 
 class Port(dg.ConfigurableResource):
@@ -25,6 +27,11 @@ class Port(dg.ConfigurableResource):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        if WORKER_VARIABLE in os.environ:
+            # The process that hands out the run's steps holds the site.
+            yield self
+            return
+
         def say_why() -> None:
             if context.log:
                 context.log.warning("Waiting for another run on this site to end.")

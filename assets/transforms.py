@@ -12,6 +12,7 @@ import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DbtCliResource, dbt_assets
 
 from assets.metadata import PREVIEW_ROWS, ROW_COUNT, table
+from assets.queues import MAIN, on_queue
 from assets.resources import Port, run_moment
 from quayline.dbt_project import LAUNCHER, DbtProject
 from quayline.errors import QuaylineError
@@ -58,6 +59,7 @@ def dbt_stages(
     shared: dict[str, Any] = {
         "manifest": project.manifest,
         "dagster_dbt_translator": Translator(writers),
+        "op_tags": on_queue(MAIN),
     }
 
     @dbt_assets(exclude=MARTS, **shared)

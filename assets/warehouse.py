@@ -4,6 +4,7 @@ import dagster as dg
 import pandas as pd
 
 from assets.metadata import ROW_COUNT, SUMMARY, table
+from assets.queues import MAIN, on_queue
 from assets.resources import Port
 from quayline.dbt_project import DbtProject
 from quayline.errors import QuaylineError
@@ -11,7 +12,7 @@ from quayline.warehouse import publish
 
 
 def warehouse_asset(marts: dg.AssetsDefinition) -> dg.AssetsDefinition:
-    @dg.asset(deps=marts.keys, group_name="published", kinds={"duckdb"})
+    @dg.asset(deps=marts.keys, group_name="published", kinds={"duckdb"}, op_tags=on_queue(MAIN))
     def warehouse(port: Port) -> dg.MaterializeResult:
         """`warehouse.duckdb`: the marts in one file, replaced whole so that readers never wait."""
         project = DbtProject(port.site)

@@ -87,6 +87,17 @@ def _ui(arguments: argparse.Namespace) -> bool:
     return True
 
 
+def _worker(arguments: argparse.Namespace) -> bool:
+    from quayline.site import Site
+
+    site = Site.open(arguments.site)
+
+    from dagster_project.cluster import work
+
+    work(site, has_gpu=arguments.gpu, is_main=arguments.main)
+    return True
+
+
 def _sql(arguments: argparse.Namespace) -> bool:
     from quayline.output import write_csv, write_table
     from quayline.site import Site
@@ -111,11 +122,12 @@ def _parser() -> argparse.ArgumentParser:
         _inspect: "show how a file would be read, and store nothing",
         _run: "ingest, build, train what is due, forecast and publish",
         _ui: "serve Dagster, with its nightly schedule, and MLflow on loopback",
+        _worker: "take steps of a site's runs, as one of a cluster's machines",
         _sql: "run a read-only query on the warehouse",
     }.items():
         made[action] = commands.add_parser(action.__name__[1:], help=summary, description=summary)
         made[action].set_defaults(action=action)
-    for action in (_init, _run, _ui, _sql):
+    for action in (_init, _run, _ui, _worker, _sql):
         made[action].add_argument("site", type=Path, metavar="SITE", help="the site's folder")
 
     add = made[_demo].add_argument
@@ -139,6 +151,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--retrain", action="store_true", help="train even if no training is due")
 
     made[_ui].add_argument("--port", type=int, default=3000, help="Dagster's port (default: 3000)")
+
+    add = made[_worker].add_argument
+    add("--gpu", action="store_true", help="also take the queue for training networks")
+    # `quayline ui` starts this one, so that dbt stays on its machine.
+    add("--main", action="store_true", help=argparse.SUPPRESS)
 
     add = made[_sql].add_argument
     add("query", metavar="QUERY", help='for example: "show tables"')

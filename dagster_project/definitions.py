@@ -32,6 +32,15 @@ def _months(site: Site, as_of: datetime | None) -> dg.MonthlyPartitionsDefinitio
     return dg.MonthlyPartitionsDefinition(f"{first:%Y-%m}-01", timezone=site.timezone, end_offset=1)
 
 
+def _executor(site: Site) -> dg.ExecutorDefinition:
+    if site.settings.cluster:
+        from dagster_project.cluster import site_executor
+
+        return site_executor(site)
+    # A process for each step would spend most of a run importing libraries.
+    return dg.in_process_executor
+
+
 def domains(site: Site, as_of: datetime | None = None) -> list[Domain]:
     months = _months(site, as_of)
     return [
@@ -85,6 +94,5 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
             *alert_sensors(site),
         ],
         resources={"port": Port(root=str(site.root)), "dbt": dbt_resource(project)},
-        # A process for each step would spend most of a run importing libraries.
-        executor=dg.in_process_executor,
+        executor=_executor(site),
     )

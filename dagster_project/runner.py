@@ -85,7 +85,7 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
                 raise KeyboardInterrupt
             succeeded[job] = result.success
 
-    if succeeded["publish"]:
+    if result.is_node_success("warehouse"):
         print(summarize(site, domains(site)))
     else:
         kept = (

@@ -10,8 +10,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from dagster_project.definitions import build_definitions
 from dagster_project.instance import dagster_home, open_instance
-from quayline.dbt_project import DbtProject
 from quayline.errors import QuaylineError
 from quayline.site import Site
 from quayline.tracking import Tracking
@@ -26,29 +26,34 @@ load_from:
 """
 
 
-def _is_listening(port: int) -> bool:
+Address = tuple[str, int]
+
+
+def _is_listening(address: Address) -> bool:
     with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
+        return probe.connect_ex(address) == 0
 
 
-def _check_free(port: int, remedy: str) -> None:
+def _check_free(address: Address, remedy: str) -> None:
+    host, port = address
     try:
-        socket.create_server((HOST, port)).close()
+        socket.create_server(address).close()
     except OverflowError:
         raise QuaylineError(f"There is no port {port}. {remedy}") from None
     except OSError:
-        raise QuaylineError(f"Port {port} is not free. {remedy}") from None
+        raise QuaylineError(f"Port {port} is not free on {host}. {remedy}") from None
 
 
 def serve(site: Site, port: int) -> None:
     """Run the servers until this process is told to stop, or one of them ends."""
-    ports = {"Dagster": port, "MLflow": site.settings.site.mlflow_port}
-    _check_free(ports["Dagster"], "Choose another with --port.")
-    _check_free(ports["MLflow"], "Set `mlflow_port` under [site] in quayline.toml.")
+    tracking = Tracking(site, is_server=True)
+    addresses = {"Dagster": (HOST, port), "MLflow": (tracking.host, site.settings.site.mlflow_port)}
+    _check_free(addresses["Dagster"], "Choose another with --port.")
+    _check_free(addresses["MLflow"], "Set `mlflow_port` under [site] in quayline.toml.")
     print("Starting...", flush=True)
-    DbtProject(site).prepare()
+    # Whatever is wrong with the definitions is said here, and not in a log.
+    build_definitions(site)
     open_instance(site).dispose()
-    tracking = Tracking(site)
     tracking.client.search_experiments(max_results=1)
     workspace = dagster_home(site) / "workspace.yaml"
     workspace.write_text(WORKSPACE)
@@ -66,6 +71,11 @@ def serve(site: Site, port: int) -> None:
             ),
         ],
     }
+    for name, (host, number) in addresses.items():
+        commands[name] += ["--host", host, "--port", str(number)]
+    if site.settings.cluster:
+        commands["MLflow"] += ["--allowed-hosts", tracking.url.removeprefix("http://")]
+        commands["Worker"] = [scripts / "quayline", "worker", site.root, "--main"]
     environment = os.environ | {
         "QUAYLINE_SITE": str(site.root),
         "DAGSTER_HOME": str(dagster_home(site)),
@@ -81,7 +91,7 @@ def serve(site: Site, port: int) -> None:
         for name, command in commands.items():
             with logs[name].open("w") as log:
                 servers[name] = subprocess.Popen(
-                    [*command, "--host", HOST, "--port", str(ports[name])],
+                    command,
                     # In the user's folder, a models.py would hide our package.
                     cwd=dagster_home(site),
                     env=environment,
@@ -90,7 +100,7 @@ def serve(site: Site, port: int) -> None:
                     stderr=log,
                     start_new_session=True,
                 )
-        _watch(servers, ports, logs)
+        _watch(servers, addresses, logs)
     except KeyboardInterrupt:
         print("Stopping...", flush=True)
     finally:
@@ -98,16 +108,16 @@ def serve(site: Site, port: int) -> None:
 
 
 def _watch(
-    servers: dict[str, subprocess.Popen], ports: dict[str, int], logs: dict[str, Path]
+    servers: dict[str, subprocess.Popen], addresses: dict[str, Address], logs: dict[str, Path]
 ) -> None:
-    starting = set(servers)
+    starting = set(addresses)
     while True:
         for name, server in servers.items():
             if server.poll() is not None:
                 raise QuaylineError(f"{name} stopped. Its log is {logs[name]}")
-            if name in starting and _is_listening(ports[name]):
+            if name in starting and _is_listening(addresses[name]):
                 starting.remove(name)
-                print(f"{name}: http://{HOST}:{ports[name]}", flush=True)
+                print("{}: http://{}:{}".format(name, *addresses[name]), flush=True)
                 if not starting:
                     print("The nightly schedule and the inbox sensor run until Ctrl-C.", flush=True)
         time.sleep(0.5)

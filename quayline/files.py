@@ -26,15 +26,18 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def locked(path: Path, on_wait: Callable[[], object] = lambda: None) -> Iterator[TextIO]:
-    """Hold an exclusive lock, which the system frees even if the process is killed."""
+def locked(
+    path: Path, on_wait: Callable[[], object] = lambda: None, *, is_shared: bool = False
+) -> Iterator[TextIO]:
+    """Hold a lock, which the system frees even if the process is killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    kind = fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX
     with path.open("a+") as handle:
         try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(handle, kind | fcntl.LOCK_NB)
         except BlockingIOError:
             on_wait()
-            fcntl.flock(handle, fcntl.LOCK_EX)
+            fcntl.flock(handle, kind)
         yield handle
 
 

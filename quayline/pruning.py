@@ -52,15 +52,20 @@ def prune_versions(site: Site, now: datetime) -> int:
     return removed
 
 
+def _files(tracking: Tracking, version: Any) -> str:
+    return tracking.client.get_model_version_download_uri(version.name, version.version)
+
+
 def _remove(tracking: Tracking, version: Any) -> bool:
-    """Remove a version, unless it is one that a person registered from files of their own."""
+    """Remove a version, unless a person registered it, or a copy that shares its files."""
     client, name = tracking.client, version.name
-    location = client.get_model_version_download_uri(name, version.version)
+    location = _files(tracking, version)
     home = f"{tracking.artifacts_uri}/"
     is_ours = (
         location.startswith(home) and client.get_logged_model(location.split("/")[-2]).name == name
     )
-    if not is_ours:
+    users = [v for v in client.search_model_versions() if _files(tracking, v) == location]
+    if not is_ours or len(users) > 1:
         return False
     folder = Path(url2pathname(urlparse(location).path)).parent
     client.delete_model_version(name, version.version)

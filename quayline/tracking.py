@@ -6,7 +6,7 @@ import sqlite3
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version as installed_version
@@ -48,11 +48,16 @@ class Version:
 
 
 class Tracking:
-    def __init__(self, site: Site) -> None:
+    """In a cluster it goes through the one server, as SQLite cannot be shared between machines."""
+
+    def __init__(self, site: Site, *, is_server: bool = False) -> None:
         self.site = site
         self.folder = site.store / "mlflow"
         self.database = self.folder / "mlflow.db"
-        self.uri = f"sqlite:///{self.database}"
+        cluster = site.settings.cluster
+        self.host = cluster.mlflow_host if cluster else "127.0.0.1"
+        self.url = f"http://{self.host}:{site.settings.site.mlflow_port}"
+        self.uri = self.url if cluster and not is_server else f"sqlite:///{self.database}"
         self.artifacts_uri = (self.folder / "artifacts").as_uri()
 
     @property
@@ -65,14 +70,19 @@ class Tracking:
         import mlflow
 
         # Two first uses of one SQLite file would race each other's migrations.
-        with locked(self.site.work / "mlflow.lock"):
+        with self.alone():
             self.folder.mkdir(parents=True, exist_ok=True)
             mlflow.set_tracking_uri(self.uri)
             mlflow.set_registry_uri(self.uri)
             client = mlflow.MlflowClient(self.uri, self.uri)
             client.search_registered_models(max_results=1)
-            self._follow_move()
+            if self.uri != self.url:
+                self._follow_move()
         return client
+
+    def alone(self) -> AbstractContextManager:
+        """Keep out trainings that run side by side, from whatever looks before it writes."""
+        return locked(self.site.work / "mlflow.lock")
 
     def _follow_move(self) -> None:
         """Point a moved or copied site at its own models, and not at the original's."""
@@ -93,29 +103,30 @@ class Tracking:
 
     def run_url(self, run_id: str) -> str:
         experiment = self.client.get_run(run_id).info.experiment_id
-        home = f"http://127.0.0.1:{self.site.settings.site.mlflow_port}"
         # Without the parameter, the page has the menu for language models.
-        return f"{home}/#/experiments/{experiment}/runs/{run_id}?workflowType=machine_learning"
+        return f"{self.url}/#/experiments/{experiment}/runs/{run_id}?workflowType=machine_learning"
 
     @contextmanager
     def run(self, experiment: str, name: str, tags: Mapping[str, str]) -> Iterator[str]:
         """Yield the id of a new run, which ends as failed if the block does."""
         import mlflow
 
-        found = self.client.get_experiment_by_name(experiment)
-        if found and found.lifecycle_stage == "deleted":
-            self.client.restore_experiment(found.experiment_id)
-        number = (
-            found.experiment_id
-            if found
-            else self.client.create_experiment(
-                experiment,
-                f"{self.artifacts_uri}/{experiment}",
-                # With this tag the experiment's page opens on its runs, and not on traces.
-                {"mlflow.experimentKind": "custom_model_development"},
+        client = self.client
+        with self.alone():
+            found = client.get_experiment_by_name(experiment)
+            if found and found.lifecycle_stage == "deleted":
+                client.restore_experiment(found.experiment_id)
+            number = (
+                found.experiment_id
+                if found
+                else client.create_experiment(
+                    experiment,
+                    f"{self.artifacts_uri}/{experiment}",
+                    # With this tag the experiment's page opens on its runs, and not on traces.
+                    {"mlflow.experimentKind": "custom_model_development"},
+                )
             )
-        )
-        run_id = self.client.create_run(number, tags=dict(tags), run_name=name).info.run_id
+        run_id = client.create_run(number, tags=dict(tags), run_name=name).info.run_id
         with mlflow.start_run(run_id):
             yield run_id
 
@@ -161,14 +172,16 @@ class Tracking:
                 model_config={"loader": model.loader},
                 signature=signature,
             )
-        if not self._registered(name):
-            self.client.create_registered_model(name)
+        with self.alone():
+            if not self._registered(name):
+                self.client.create_registered_model(name)
         card = (bundled("mlflow") / "cards" / f"{name}.md").read_text(encoding="utf-8")
         label = "**Trained on simulated data.**\n\n" if self.site.settings.site.simulated else ""
         self.client.update_registered_model(name, label + card)
-        version = self.client.create_model_version(
-            name, logged.model_uri, logged.run_id, model_id=logged.model_id
-        )
+        with self.alone():
+            version = self.client.create_model_version(
+                name, logged.model_uri, logged.run_id, model_id=logged.model_id
+            )
         return int(version.version)
 
     def finish(self, name: str, number: int, cutoff: pd.Timestamp, tags: Mapping[str, str]) -> None:

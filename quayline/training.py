@@ -97,7 +97,8 @@ def learn(site: Site, lesson: Lesson, fit: Callable[[], Trained], *, only_if_due
     with tracking.run(lesson.name, name, tags):
         trained = fit()
         numbers = _record(site, tracking, lesson, trained, tags)
-    is_promoted = [_offer(tracking, name, numbers[name], cutoff, may_replace) for name in numbers]
+    with tracking.alone():
+        is_promoted = [_offer(tracking, n, numbers[n], cutoff, may_replace) for n in numbers]
 
     number = numbers[lesson.name]
     if is_promoted[0]:

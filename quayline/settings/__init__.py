@@ -14,6 +14,7 @@ from pydantic import AfterValidator, Field, SecretStr, ValidationError, model_va
 from quayline.errors import QuaylineError
 from quayline.feeds import FEEDS
 from quayline.settings.ais import AisSettings
+from quayline.settings.cluster import ClusterSettings
 from quayline.settings.coding import CodingSettings
 from quayline.settings.crane import CraneSettings
 from quayline.settings.dwell import DwellSettings
@@ -98,6 +99,7 @@ class Settings(Section, frozen=True):
     site: SiteSettings = SiteSettings()
     feeds: dict[str, list[Layout]] = {}
     withdrawn: dict[str, list[int]] = {}
+    cluster: ClusterSettings | None = None
     handling: HandlingSettings = HandlingSettings()
     edi: EdiSettings = EdiSettings()
     coding: CodingSettings = CodingSettings()
@@ -148,7 +150,9 @@ class Settings(Section, frozen=True):
 
 
 DOMAIN_SECTIONS = [
-    title for title in Settings.model_fields if title not in ("site", "feeds", "withdrawn")
+    title
+    for title in Settings.model_fields
+    if title not in ("site", "feeds", "withdrawn", "cluster")
 ]
 
 

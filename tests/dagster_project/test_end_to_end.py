@@ -5,13 +5,9 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
-import time
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
 
 import pandas as pd
 import pytest
@@ -21,6 +17,7 @@ from quayline.dbt_project import DbtProject
 from quayline.site import SETTINGS_FILE, Site
 from quayline.sql import query
 from quayline.tracking import Tracking
+from tests.servers import fetch, free_port, server
 from tests.support import (
     SCRIPTS,
     configure,
@@ -41,37 +38,6 @@ def copy(demo, tmp_path):
 
 def table(site, sql):
     return query(site, sql).to_pandas()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def fetch(port, path, body=None):
-    data = body and json.dumps(body).encode()
-    request = Request(f"http://127.0.0.1:{port}{path}", data, {"Content-Type": "application/json"})
-    with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
-        return response.read().decode()
-
-
-@contextmanager
-def server(command, waits_for, **options):
-    process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
-    try:
-        deadline = time.monotonic() + 240
-        for port, path in waits_for:
-            while True:
-                assert process.poll() is None and time.monotonic() < deadline
-                with suppress(OSError):
-                    fetch(port, path)
-                    break
-                time.sleep(0.5)
-        yield
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGTERM)
-        process.wait(60)
 
 
 def test_every_open_call_has_a_forecast_for_each_target_that_is_unknown(demo):
