@@ -23,7 +23,7 @@ test-cluster: install
 	command -v redis-server && ls /usr/lib/postgresql/*/bin/initdb || { \
 		$(SUDO) apt-get update -qq && \
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq postgresql redis-server; }
-	$(BIN)/pytest tests/cluster
+	$(BIN)/pytest tests/cluster/test_cluster.py
 
 lint: install
 	$(BIN)/ruff check .
