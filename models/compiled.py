@@ -7,16 +7,20 @@ from typing import Any
 
 
 @cache
-def compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
+def compiled(loop: Callable[..., Any], allocates: bool = False) -> Callable[..., Any]:
     """Return a loop compiled, with the functions of its module that it calls.
 
     Loading numba takes most of a second, and its first compilation several. A small input is done
     sooner by ``loop`` itself.
+
+    Args:
+        allocates: Whether it makes lists or arrays. If not, it need not count references to them,
+            which can be most of the work.
     """
     import numba
     from numba.extending import register_jitable
 
     for helper in loop.__globals__.values():
         if isfunction(helper) and helper.__module__ == loop.__module__:
-            register_jitable(helper)
-    return numba.njit(cache=True, nogil=True)(loop)
+            register_jitable(_nrt=allocates)(helper)
+    return numba.njit(cache=True, nogil=True, _nrt=allocates)(loop)

@@ -24,7 +24,7 @@ def chain_reports(
     A report continues the nearest chain of its MMSI from which a ship could have got there, or else
     begins one. The reports must be in order of MMSI and time.
     """
-    link = compiled(_link) if len(mmsi) > WORTH_COMPILING else _link
+    link = compiled(_link, allocates=True) if len(mmsi) > WORTH_COMPILING else _link
     chain = np.empty(len(mmsi), np.int64)
     link(mmsi, seconds, latitude, longitude, limits.gap_seconds, limits.metres_per_second, chain)
     return chain

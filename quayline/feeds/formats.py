@@ -60,7 +60,7 @@ def read_blocks(
     else:
         raise QuaylineError(
             "its name must end in .csv, .tsv, .txt, .xlsx, .parquet or .jsonl, "
-            "or one of those with .gz added, or be a .zip of them."
+            "or one of those with .gz or .zst added, or be a .zip of them."
         )
     for cells in blocks:
         cells.part = ", ".join(filter(None, (member.name, cells.part)))

@@ -1,14 +1,16 @@
-"""Gzip and zip around a file, and the limit on its size."""
+"""Gzip, Zstandard and zip around a file, and the limit on its size."""
 
 import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
+
+import pyarrow as pa
 
 from quayline.errors import QuaylineError
 
@@ -17,6 +19,10 @@ MAX_BYTES = 2**30
 # For a feed that is read a block at a time.
 MAX_STREAMED_BYTES = 2**33
 _BUFFER_BYTES = 2**20
+_PACKED: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".zst": lambda path: pa.input_stream(path, "zstd"),
+}
 
 
 def check_size(size: int, most: int | None = None) -> None:
@@ -55,8 +61,8 @@ def open_members(path: Path, most: int | None = None) -> Iterator[Member]:
     check_size(path.stat().st_size, most)
     name = PurePosixPath(path.name.lower())
     if name.suffix != ".zip":
-        is_packed = name.suffix == ".gz"
-        with gzip.open(path) if is_packed else path.open("rb", buffering=0) as file:
+        is_packed = name.suffix in _PACKED
+        with _PACKED[name.suffix](path) if is_packed else path.open("rb", buffering=0) as file:
             suffix = PurePosixPath(name.stem).suffix if is_packed else name.suffix
             yield Member("", suffix, _guarded(file, most))
         return
@@ -79,7 +85,10 @@ def unpack(path: Path) -> Iterator[tuple[str, str, bytes]]:
 def _unpacking() -> Iterator[None]:
     try:
         yield
-    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        # One with a number is the system's, and no fault of the file.
+        if getattr(error, "errno", None):
+            raise
         raise QuaylineError(f"it cannot be unpacked ({error}). Deliver it again.") from None
 
 

@@ -180,7 +180,9 @@ def log_blocks(member: Member, layout: Layout) -> Iterator[LogBlock]:
         sentences, first_line = Sentences.scan(data), len(overlap.splitlines())
         yield LogBlock(log, sentences, first_line, lines_before - first_line + 1, is_last)
         lines_before += sentences.lines - first_line
-        overlap = b"".join(data[-OVERLAP_BYTES:].splitlines(keepends=True)[1:])
+        # Where the overlap begins within a line, that line is left out.
+        tail = data[-OVERLAP_BYTES:].splitlines(keepends=True)
+        overlap = b"".join(tail[1:]) if len(data) > OVERLAP_BYTES else data
 
 
 def _whole_lines(member: Member, encoding: str) -> Iterator[tuple[bytes, bool]]:

@@ -14,7 +14,7 @@ D, G, H, M, O, P, V, SMALL_C, SMALL_G, SMALL_R = b"DGHMOPVcgr"  # noqa: E741
 LINE, FRAGMENTS, FRAGMENT, GROUP, EPOCH, PAYLOAD_END, STAMP_END = range(7)
 NOTED = 7
 NO_EPOCH = -1
-SHORTEST_SENTENCE = len("!AIVDM,1,1,,,1,0*00")
+SHORTEST_SENTENCE = len("!AIVDM,1,1,,,,*00")
 SHORTEST_DATE = len("20260314")
 
 
@@ -99,7 +99,7 @@ def _opens_sentence(data: bytes, at: int) -> bool:
         and data[at + 3] == V
         and data[at + 4] == D
         and data[at + 5] in (M, O)
-        and not (_ends_line(data[at + 1]) or _ends_line(data[at + 2]))
+        and min(data[at + 1], data[at + 2]) > COMMA
     )
 
 

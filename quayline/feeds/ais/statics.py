@@ -12,7 +12,7 @@ from quayline.feeds.ais.sentences import Messages
 from quayline.feeds.ais.values import OPTIONAL, is_available
 
 # The characters of a whole message, by type. Some transponders leave out a type 5's last.
-LENGTHS = {5: range(70, 73), 19: range(52, 54), 24: range(27, 30)}
+LENGTHS = {5: range(70, 73), 19: range(52, 54), 24: range(27, 33)}
 MOST_SHIPS = 500_000
 # A ship repeats its particulars every six minutes. A log's first reports take them from then.
 LOOK_AHEAD_MICROSECONDS = 600_000_000
