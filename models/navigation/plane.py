@@ -2,13 +2,9 @@
 
 import numpy as np
 
-METRES_PER_DEGREE = 111_195.0
+from models.tracks.geometry import METRES_PER_DEGREE, wrapped
+
 METRES_PER_MILE = 1_852.0
-
-
-def wrapped(degrees: np.ndarray) -> np.ndarray:
-    """Return angles between -180 and 180."""
-    return degrees - 360 * np.rint(degrees / 360)
 
 
 def offsets_m(places: np.ndarray, origins: np.ndarray) -> np.ndarray:

@@ -50,11 +50,9 @@ def speeds(minutes: pd.DataFrame) -> np.ndarray:
 
 
 def track_starts(minutes: pd.DataFrame) -> np.ndarray:
-    """Flag each row that does not follow the row before it by a minute, in the same ship."""
-    starts = np.ones(len(minutes), bool)
-    starts[1:] = (np.diff(minutes["mmsi"]) != 0) | (
-        np.diff(moments(minutes, "minute_at")) != MINUTE
-    )
+    tracks = minutes["track_id"].to_numpy()
+    starts = np.ones(len(tracks), bool)
+    starts[1:] = tracks[1:] != tracks[:-1]
     return starts
 
 
