@@ -85,7 +85,7 @@ def domain(months: Months) -> Domain:
         MODEL,
         train,
         months,
-        description="Races the CRBM and its rivals for patterns, status and type, and finds routes.",
+        description="Races the methods for patterns, status and ship type, and finds routes.",
         deps=[port_calls],
     )
 

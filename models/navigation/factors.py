@@ -1,7 +1,7 @@
 """The tables behind emissions.
 
-Power and fuel are the Fourth IMO GHG Study's, as open implementations code it. Air pollutants follow
-the US EPA's method for port inventories.
+Power and fuel are the Fourth IMO GHG Study's, as open implementations code it. Air pollutants
+follow the US EPA's method for port inventories.
 """
 
 from typing import NamedTuple

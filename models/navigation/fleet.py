@@ -43,7 +43,7 @@ def describe_fleet(
     """
     entry = _look_up(ships, register, REGISTERED)
     caller = _look_up(ships, callers.assign(has_called=1.0), ["length_m", "has_called"])
-    length = ships["length_m"].where(ships["length_m"] > 0).fillna(caller["length_m"]).astype(float)
+    length = ships["length_m"].where(ships["length_m"] > 0).fillna(caller["length_m"].astype(float))
     given = entry[list(factors.TYPICAL_COLUMNS)].astype(float)
     given = given.where(given > 0)
 

@@ -74,7 +74,7 @@ def find_calls(sightings: pd.DataFrame, stops: pd.DataFrame) -> tuple[pd.DataFra
     visits = _visits(sightings, data_ends)
     is_stay = stops["is_in_port"] & (stops["kind"] != PAUSE)
     visit = np.where(is_stay, period_of(stops.assign(minute_at=stops["started_at"]), visits), -1)
-    last_heard = stops["mmsi"].map(sightings.groupby("mmsi")["ended_at"].max())
+    last_heard = sightings.groupby("mmsi")["ended_at"].max().reindex(stops["mmsi"]).array
     is_last = ~stops["is_end_seen"] & (stops["ended_at"] >= last_heard)
     stops = stops.assign(
         hours=(stops["ended_at"] - stops["started_at"]) / HOUR,

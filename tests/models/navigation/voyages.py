@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 from models.navigation.plane import METRES_PER_MILE, places_at
+from models.tracks.geometry import wrapped
+from models.tracks.limits import Limits
+from models.tracks.minutes import number_tracks
 
 START = pd.Timestamp("2026-03-01 20:00", tz="UTC")
 HOME = (35.0, 129.0)
@@ -44,10 +47,31 @@ def voyage(*legs, mmsi=440000001, start=START, origin=HOME):
             "latitude": places[:, 0],
             "longitude": places[:, 1],
             "speed_knots": rows["knots"],
+            "rotation": wrapped(rows["course"].diff().fillna(0).to_numpy()),
             "reported_speed_knots": rows["knots"],
             "heading_deg": rows["heading"] % 360,
             "reported_status": rows["status"].astype(float),
             "draught_m": np.nan,
         }
     )
-    return minutes[rows["is_heard"]].reset_index(drop=True)
+    return number_tracks(minutes[rows["is_heard"]].reset_index(drop=True), Limits())
+
+
+def together(*voyages):
+    return pd.concat(voyages).sort_values(["mmsi", "minute_at"], ignore_index=True)
+
+
+def call(mmsi=440000001, start=START, side=0, wait=240, stay=600):
+    """From 22 km off, by way of an anchorage, to a berth at HOME, and out again."""
+    legs = [sail(40, course=side), anchor(wait), sail(40, 6, side), sail(5, 2, side), moor(stay)]
+    berthed = voyage(*legs)[["latitude", "longitude"]].iloc[-1].to_numpy()
+    out = [sail(5, 2, side + 180), sail(70, course=side + 180)]
+    return voyage(*legs, *out, mmsi=mmsi, start=start, origin=2 * np.array(HOME) - berthed)
+
+
+def as_reports(minutes):
+    """The rows of the `ais` feed that would give these tracks."""
+    names = {"minute_at": "reported_at", "reported_status": "nav_status"}
+    columns = ["mmsi", "minute_at", "latitude", "longitude", "speed_knots", "heading_deg"]
+    reports = minutes[[*columns, "reported_status"]].rename(columns=names)
+    return reports.astype({"nav_status": "Int64"})
