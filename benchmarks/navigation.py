@@ -11,7 +11,9 @@ import subprocess
 import tempfile
 import time
 import timeit
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -52,9 +54,9 @@ def sigmoid(drive: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-drive))
 
 
-def plain_training(start: Crbm, batches: list, seed: int, dtype: type = np.float64) -> list:
-    """The textbook's contrastive divergence, with the same start, steps and random numbers."""
-    random, size, hidden = np.random.default_rng(seed), start.visible, start.hidden
+def plain_training(start: Crbm, batches: list, uniform: Callable, dtype: type = np.float64) -> list:
+    """The textbook's contrastive divergence, from the same start and with the same steps."""
+    size, hidden = start.visible, start.hidden
     weights = start.weights.astype(dtype)
     past, now = slice(-1 - size), slice(-1 - size, -1)
     blocks = [(now, slice(hidden)), (past, slice(hidden, None)), (past, slice(hidden))]
@@ -64,7 +66,7 @@ def plain_training(start: Crbm, batches: list, seed: int, dtype: type = np.float
     for step, batch in enumerate(batches):
         u, v = batch[:, :-size], batch[:, -size:]
         h = sigmoid(v @ w + u @ b + hidden_bias)
-        fired = (h > random.random(h.shape[::-1], np.float32).T).astype(dtype)
+        fired = (h > uniform(h.shape)).astype(dtype)
         v1 = fired @ w.T + u @ a + visible_bias
         h1 = sigmoid(v1 @ w + u @ b + hidden_bias)
         gradients = [v.T @ h - v1.T @ h1, u.T @ (v - v1), u.T @ (h - h1)]
@@ -112,19 +114,22 @@ def speed(folder: Path) -> None:
     batches = list(crbm.draw_batches(windows, 0))
     ours = start.trained(batches, 0)
 
-    def best(work: object, *arguments: object) -> float:
-        return min(timeit.repeat(lambda: work(*arguments), number=1, repeat=7))
+    def best(work: Callable, *arguments: object) -> float:
+        return min(timeit.repeat(lambda: work(*arguments), number=1, repeat=5))
 
     seconds = {"Quayline": [best(start.trained, batches, 0), best(ours.encode, windows)]}
     for dtype in (np.float64, np.float32):
         own = [batch.astype(dtype) for batch in batches]
-        plain = plain_training(start, own, 0, dtype)
+        uniform = partial(np.random.default_rng(0).random, dtype=dtype)
+        plain = plain_training(start, own, uniform, dtype)
         seconds[f"plain, {dtype.__name__}"] = [
-            best(plain_training, start, own, 0, dtype),
+            best(plain_training, start, own, uniform, dtype),
             best(plain_encode, plain, windows.astype(dtype)),
         ]
     table = pd.DataFrame(seconds, [f"{len(batches):,} batches", f"{len(windows):,} windows"]).T
-    show("Seconds to train and to encode", table.join(table / table.iloc[0], rsuffix=", ratio"))
+    show(
+        "Seconds to train and to encode", table.join((table / table.iloc[0]).add_suffix(", ratio"))
+    )
 
 
 def races(folder: Path) -> None:

@@ -16,7 +16,8 @@ BATCH_ROWS, STEPS = 256, 3_000
 LEARNING_RATE, MOMENTUM, WEIGHT_DECAY = 0.002, 0.9, 0.0002
 MEAN_FIELD_STEPS = 10
 # As many windows as stay in the processor's cache between one operation and the next.
-BLOCK_ROWS = 2_048
+BLOCK_ROWS = 1_024
+DICE = 2**16
 
 
 @dataclass(frozen=True)
@@ -43,36 +44,43 @@ class Crbm:
 
     def trained(self, batches: Iterable[np.ndarray], seed: int) -> Self:
         """Take a step of one-step contrastive divergence on each batch of windows."""
-        random, hidden = np.random.default_rng(seed), self.hidden
-        now = slice(-1 - self.visible, -1)
+        hidden, now = self.hidden, slice(-1 - self.visible, -1)
         weights, velocity = self.weights.copy(), np.zeros_like(self.weights)
-        coupling = weights[now, :hidden]
+        # A sigmoid is (1 + tanh(x / 2)) / 2. The halves go on the weights, which are few, and the
+        # hidden units' activations stay between -1 and 1.
+        halves = np.where(np.arange(weights.shape[1]) < hidden, 0.5, 1).astype(np.float32)
         inputs = np.ones((BATCH_ROWS, len(weights)), np.float32)
-        errors = np.empty((weights.shape[1], BATCH_ROWS), np.float32)
-        for step, batch in enumerate(batches):
+        for step, (batch, dice) in enumerate(zip(batches, throw_dice(hidden, seed), strict=False)):
             inputs[:, :-1] = batch
-            drive = weights.T @ inputs.T
-            seen = _sigmoid(drive[:hidden])
-            fired = (seen > random.random(seen.shape, np.float32)).astype(np.float32)
-            missed = inputs[:, now].T - drive[hidden:] - coupling @ fired
+            halved = weights * halves
+            errors = halved.T @ inputs.T
+            drive, missed = errors[:hidden], errors[hidden:]
+            seen = np.tanh(drive)
+            missed += weights[now, :hidden] @ (seen > dice).astype(np.float32)
+            np.subtract(inputs[:, now].T, missed, out=missed)
             # Only the visible minute differs in the reconstruction, so the history's part stands.
-            imagined = _sigmoid(drive[:hidden] - coupling.T @ missed)
-            errors[:hidden], errors[hidden:] = seen - imagined, missed
-            gradient = (errors @ inputs).T
+            imagined = np.tanh(drive - halved[now, :hidden].T @ missed)
+            np.subtract(seen, imagined, out=drive)
+            gradient = inputs.T @ errors.T
+            imagined += 1
             gradient[now, :hidden] += missed @ imagined.T
             gradient[now, hidden:] = 0
             velocity *= MOMENTUM
-            velocity += gradient / BATCH_ROWS - WEIGHT_DECAY * weights
+            velocity += gradient * (halves / BATCH_ROWS) - WEIGHT_DECAY * weights
             weights += LEARNING_RATE * (1 - step / STEPS) * velocity
         return type(self)(weights, self.visible)
 
     def encode(self, windows: np.ndarray) -> np.ndarray:
         """Return the hidden units' activations."""
-        weights = np.ascontiguousarray(self.weights[:, : self.hidden])
+        halved = self.weights[:, : self.hidden] / 2
+        # Adding a whole block at once is quicker than adding one short row to each of its rows.
+        biases = np.tile(halved[-1], (BLOCK_ROWS, 1))
         activations = np.empty((len(windows), self.hidden), np.float32)
         for start in range(0, len(windows), BLOCK_ROWS):
-            block = slice(start, start + BLOCK_ROWS)
-            _sigmoid(windows[block] @ weights[:-1] + weights[-1], out=activations[block])
+            rows = slice(start, start + BLOCK_ROWS)
+            block = np.matmul(windows[rows], halved[:-1], out=activations[rows])
+            block += biases[: len(block)]
+            _sigmoid_of_twice(block)
         return activations
 
     def expect(self, windows: np.ndarray) -> np.ndarray:
@@ -82,7 +90,7 @@ class Crbm:
         coupling = self.weights[history.shape[1] : -1, : self.hidden]
         minute = history[:, -self.visible :]
         for _ in range(MEAN_FIELD_STEPS):
-            active = _sigmoid(drive[:, : self.hidden] + minute @ coupling)
+            active = _sigmoid_of_twice((drive[:, : self.hidden] + minute @ coupling) / 2)
             minute = drive[:, self.hidden :] + active @ coupling.T
         return minute
 
@@ -92,10 +100,17 @@ def draw_batches(windows: np.ndarray, seed: int) -> Iterator[np.ndarray]:
         yield windows.take(rows, axis=0)
 
 
-def _sigmoid(drive: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-    # By way of tanh, which cannot overflow.
-    out = np.multiply(drive, 0.5, out=out)
-    np.tanh(out, out=out)
-    out *= 0.5
-    out += 0.5
-    return out
+def throw_dice(hidden: int, seed: int) -> Iterator[np.ndarray]:
+    """Yield for each step uniform numbers from -1 to 1, as a random stretch of one long draw."""
+    random, size = np.random.default_rng(seed), hidden * BATCH_ROWS
+    pool = 2 * random.random(DICE + size, np.float32) - 1
+    for start in random.integers(DICE, size=STEPS).tolist():
+        yield pool[start : start + size].reshape(hidden, BATCH_ROWS)
+
+
+def _sigmoid_of_twice(drive: np.ndarray) -> np.ndarray:
+    """Work in place, by way of tanh, which cannot overflow."""
+    np.tanh(drive, out=drive)
+    drive *= 0.5
+    drive += 0.5
+    return drive

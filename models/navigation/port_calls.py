@@ -111,6 +111,9 @@ def find_calls(sightings: pd.DataFrame, stops: pd.DataFrame) -> tuple[pd.DataFra
         .any()
         .reindex(calls.index),
     )
+    is_wait = ~is_berth & (stops["started_at"] < calls["berthed_at"].reindex(visit).array)
+    waits = stops["hours"].where(is_wait, 0).groupby(visit).sum()
+    calls["wait_hours"] = waits.reindex(calls.index).where(calls["berthed_at"].notna())
     stops["port_call_id"] = calls["port_call_id"].reindex(visit).to_numpy()
     return calls.reset_index(drop=True), stops
 

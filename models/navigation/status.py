@@ -34,19 +34,20 @@ def anchor_odds(stops: pd.DataFrame) -> np.ndarray:
     """Return the log odds that each stop was at anchor and not at a berth."""
     swing, spread = numbers(stops, "swing_deg") / SWING_DEG, numbers(stops, "spread_m") / SWING_M
     # A heading that never changes while the position swings comes from a dead compass.
-    odds = 2 * np.log(np.clip(np.where(swing > 0.001, swing, spread), 0.1, 10))
+    # One that wanders while the antenna stays put comes from a poor compass.
+    ratio = np.where(swing > 0.001, np.minimum(swing, 2 * spread), spread)
+    odds = 2 * np.log(np.clip(ratio, 0.1, 10))
     watched = np.minimum(numbers(stops, "settled_minutes") / STEADY_MINUTES, 1)
     return np.where(odds > 0, odds, odds * watched)
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What is known of some minutes. ``stop`` and ``odds`` describe the whole stop, if in one."""
+    """What is known of some minutes. ``odds`` are those of the whole stop, for a minute in one."""
 
     windows: np.ndarray
     is_stopped: np.ndarray
     odds: np.ndarray
-    stop: np.ndarray
 
     @classmethod
     def of(
@@ -56,11 +57,11 @@ class Evidence:
         history: int,
         rows: np.ndarray | slice = slice(None),
     ) -> Self:
-        own, odds = period_of(minutes, stops)[rows], anchor_odds(stops)
-        facts = np.column_stack([odds, numbers(stops, ["spread_m", "settled_minutes"])])
-        # Position -1, for a minute in no stop, picks the row that is added last.
-        facts = np.vstack([facts, [0, -1, -1]]).astype(np.float32)[own]
-        return cls(windows_of(minutes, history, rows), own >= 0, facts[:, 0], facts)
+        own = period_of(minutes, stops)[rows]
+        # Position -1, for a minute in no stop, picks the odds that are added last.
+        return cls(
+            windows_of(minutes, history, rows), own >= 0, np.append(anchor_odds(stops), 0)[own]
+        )
 
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -73,7 +74,10 @@ class Evidence:
         if learner == "raw_windows":
             return self.windows
         codes = crbm.encode(self.windows)
-        return codes if learner == "crbm" else np.column_stack([codes, self.stop, self.knots])
+        if learner == "crbm":
+            return codes
+        # Further facts of a stop, such as its length, would let the trees learn stops by heart.
+        return np.column_stack([codes, self.is_stopped, self.odds, self.knots]).astype(np.float32)
 
     def by_rule(self, rule: str) -> tuple[np.ndarray, np.ndarray]:
         """Return each minute's status, and a confidence that no labels have calibrated."""

@@ -47,6 +47,7 @@ PORT_CALLS = _derived(
     anchorage=TEXT,
     berth=TEXT,
     anchor_hours=NUMBER,
+    wait_hours=NUMBER,
     berth_hours=NUMBER,
     shifts=WHOLE,
     warning_times_unseen=FLAG,

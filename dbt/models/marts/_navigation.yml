@@ -65,6 +65,7 @@ models:
       - {name: anchorage, description: The zone of its first stay at anchor; null if in none.}
       - {name: berth, description: The zone of its first stay at a berth; null if in none.}
       - {name: anchor_hours, description: "Hours at anchor, over all its stays."}
+      - {name: wait_hours, description: Those of them before the first berth; null with no berth.}
       - {name: berth_hours, description: "Hours at berths, over all its stays."}
       - {name: port_hours, description: Hours from arrival to departure; null unless departed.}
       - {name: shifts, description: Stays at a berth after the first.}

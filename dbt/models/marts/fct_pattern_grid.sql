@@ -35,7 +35,7 @@ paper as (
 ),
 
 cells as (
-    select * from served
+    select * from served  -- noqa: RF02
     full join paper using (latitude, longitude, pattern)  -- noqa: ST07
 )
 

@@ -59,6 +59,7 @@ select
     calls.anchorage,
     calls.berth,
     calls.anchor_hours,
+    calls.wait_hours,
     calls.berth_hours,
     {{ hours_between('calls.arrived_at', 'calls.departed_at') }} as port_hours,
     calls.shifts,

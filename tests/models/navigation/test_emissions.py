@@ -4,19 +4,7 @@ import pytest
 
 from models.navigation.emissions import Rules, emissions, passage_activity, stay_activity
 from models.navigation.fleet import REGISTERED, describe_fleet
-from tests.models.navigation.voyages import START, at, sail, voyage
-
-MMSI, IMO = 440000001, 9321483
-REGISTERED_SHIP = {
-    "imo": IMO,
-    "ship_type": "Container Ship (Fully Cellular)",
-    "teu_capacity": 10_000,
-    "main_engine_kw": 60_000,
-    "design_speed_knots": 24,
-    "design_draught_m": 14,
-    "built_year": 2010,
-    "fuel": "MDO",
-}
+from tests.models.navigation.voyages import IMO, MMSI, REGISTERED_SHIP, START, at, sail, voyage
 
 
 def fleet_of(entry=None, caller=None, **broadcast):

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.navigation import plain_encode, plain_training
 from models.navigation import race as races
-from models.navigation.crbm import Crbm, draw_batches
+from models.navigation.crbm import Crbm, draw_batches, throw_dice
 from models.navigation.model import Navigator
 from models.navigation.patterns import Patterns
 from models.navigation.ship_types import habit_sums
@@ -47,7 +47,8 @@ def test_the_fused_crbm_is_the_textbook_one(minutes):
     windows = windows_of(minutes, history=5)
     start, batches = Crbm.untrained(12, 2, 8, seed=1), list(draw_batches(windows, seed=1))[:100]
 
-    fused, plain = start.trained(batches, seed=2), plain_training(start, batches, seed=2)
+    fused, dice = start.trained(batches, seed=2), throw_dice(8, seed=2)
+    plain = plain_training(start, batches, lambda shape: (next(dice).T + 1) / 2)
 
     assert np.abs(fused.weights - start.weights).max() > 0.05
     np.testing.assert_allclose(fused.encode(windows), plain_encode(plain, windows), atol=0.002)

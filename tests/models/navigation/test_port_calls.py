@@ -41,7 +41,7 @@ def test_a_call_waits_berths_and_leaves_whichever_zones_are_drawn(zones):
     [found] = calls_of(call(), zones)[0].itertuples()
 
     assert (found.anchored_at, found.berthed_at, found.unberthed_at) == (at(40), at(325), at(925))
-    assert (found.anchor_hours, found.berth_hours, found.shifts) == (4, 10, 0)
+    assert (found.anchor_hours, found.wait_hours, found.berth_hours, found.shifts) == (4, 4, 10, 0)
     assert at(0) < found.arrived_at < at(40) and at(925) < found.departed_at < at(1000)
     assert (found.state, found.warning_times_unseen) == ("departed", False)
 

@@ -10,6 +10,17 @@ from models.tracks.minutes import number_tracks
 
 START = pd.Timestamp("2026-03-01 20:00", tz="UTC")
 HOME = (35.0, 129.0)
+MMSI, IMO = 440000001, 9321483
+REGISTERED_SHIP = {
+    "imo": IMO,
+    "ship_type": "Container Ship (Fully Cellular)",
+    "teu_capacity": 10_000,
+    "main_engine_kw": 60_000,
+    "design_speed_knots": 24,
+    "design_draught_m": 14,
+    "built_year": 2010,
+    "fuel": "MDO",
+}
 
 
 def at(minutes):
@@ -35,7 +46,7 @@ def silence(minutes, knots=0.0):
     return sail(minutes, knots) | {"is_heard": False}
 
 
-def voyage(*legs, mmsi=440000001, start=START, origin=HOME):
+def voyage(*legs, mmsi=MMSI, start=START, origin=HOME):
     rows = pd.concat([pd.DataFrame({"is_heard": True} | leg) for leg in legs], ignore_index=True)
     course = np.radians(rows["course"].to_numpy())
     steps = np.column_stack([np.cos(course), np.sin(course)]) * rows[["knots"]].to_numpy()
@@ -61,7 +72,7 @@ def together(*voyages):
     return pd.concat(voyages).sort_values(["mmsi", "minute_at"], ignore_index=True)
 
 
-def call(mmsi=440000001, start=START, side=0, wait=240, stay=600):
+def call(mmsi=MMSI, start=START, side=0, wait=240, stay=600):
     """From 22 km off, by way of an anchorage, to a berth at HOME, and out again."""
     legs = [sail(40, course=side), anchor(wait), sail(40, 6, side), sail(5, 2, side), moor(stay)]
     berthed = voyage(*legs)[["latitude", "longitude"]].iloc[-1].to_numpy()

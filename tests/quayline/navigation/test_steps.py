@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.navigation import FOUND_CALLS
 from quayline.datasets import navigation as datasets
+from quayline.dbt_project import DbtProject
 from quayline.feeds import FEEDS
 from quayline.ingest import ingest
 from quayline.lake import Lake
@@ -14,11 +15,19 @@ from quayline.navigation.emissions import update_emissions
 from quayline.navigation.parts import read
 from quayline.navigation.states import update_states
 from quayline.navigation.training import train
-from quayline.site import Site
 from quayline.sql import query
 from quayline.tracks import update_tracks
-from tests.models.navigation.voyages import as_reports, at, call, moor, sail, together, voyage
-from tests.support import build, configure, drop, utc
+from tests.models.navigation.voyages import (
+    REGISTERED_SHIP,
+    as_reports,
+    at,
+    call,
+    moor,
+    sail,
+    together,
+    voyage,
+)
+from tests.support import configure, drop, utc
 
 LATER = utc("2027-01-01")
 # Seoul's days begin at these minutes of the voyages, whose first day is 2 March.
@@ -28,21 +37,13 @@ TRAFFIC = together(
 )
 
 
-@pytest.fixture(scope="module")
-def registered(tmp_path_factory):
-    """A site whose register dbt has staged, and nothing else."""
-    site = Site.create(tmp_path_factory.mktemp("navigation") / "port", timezone="Asia/Seoul")
-    head = "imo,mmsi,ship_type,teu_capacity,built_year,fuel\n"
-    drop(site, "old.csv", head + "9321483,440000001,container,900,1990,HFO\n", "vessels")
-    drop(site, "new.csv", head + "IMO 9321483,440000001,container,10000,2010,MGO\n", "vessels")
-    build(site, LATER, "fleet_features")
-    return site
-
-
 @pytest.fixture
-def site(registered, tmp_path):
-    unused = shutil.ignore_patterns("dbt", "*.duckdb")
-    return Site.open(shutil.copytree(registered.root, tmp_path / "port", ignore=unused))
+def site(site):
+    """A site with what dbt would have written for a register of one ship."""
+    DbtProject(site).write_sources(LATER, is_replay=False)
+    entry = REGISTERED_SHIP | {"source": "register", "mmsi": 440000001, "length_m": None}
+    pd.DataFrame([entry]).to_parquet(site.work / "lake" / "fleet_features.parquet")
+    return site
 
 
 def deliver(site, minutes, name="reports.csv"):
@@ -143,3 +144,4 @@ def test_the_demo_port_gets_a_trained_model_with_routes_and_types(demo):
     assert values("select avg((inferred_type = reported_type)::int) > 0.8 from dim_vessels") == {
         True
     }
+    assert values("select particulars from fct_emissions") == {"registered", "estimated"}
