@@ -1,0 +1,20 @@
+select
+    ran_at,
+    kind,
+    coder,
+    texts,
+    new_texts,
+    new_boxes,
+    coded_locally,
+    coded_by_gemini,
+    unanswered,
+    requests,
+    searches,
+    input_tokens,
+    output_tokens,
+    cost_usd,
+    bank_hit_rate,
+    consistency_level_1,
+    consistency_level_2,
+    consistency_level_3
+from {{ source('store', 'coding_runs') }}

@@ -1,0 +1,3 @@
+models:
+  - name: stg_code_examples
+    description: The newest example for each kind and text.

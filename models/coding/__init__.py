@@ -1,0 +1,1 @@
+"""Cargo and owner text to standard codes."""

@@ -1,0 +1,1 @@
+"""Google's Gemini as a coder, for sites that turn it on."""
