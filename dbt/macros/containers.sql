@@ -18,3 +18,17 @@
 {% macro is_reefer(iso_type) -%}
     regexp_matches({{ iso_type }}, '^..\W*(R|3[0-4]$|HR$)')
 {%- endmacro %}
+
+{# Reports of one event by several senders, or in the wrong zone, lie this close. #}
+{% macro same_event_days() -%} 2 {%- endmacro %}
+
+{# No voyage takes longer, from the manifest to the discharge. #}
+{% macro voyage_days() -%} 60 {%- endmacro %}
+
+{% macro days_apart(one, other) -%}
+    abs({{ hours_between(one, other) }}) / 24
+{%- endmacro %}
+
+{% macro stamp(moment) -%}
+    strftime(timezone('UTC', {{ moment }}), '%Y%m%dT%H%M%S')
+{%- endmacro %}

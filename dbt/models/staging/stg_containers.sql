@@ -1,5 +1,17 @@
 with boxes as (
     {{ newest_rows('containers') }}
+),
+
+deliveries as (
+    {{ loaded_deliveries('containers') }}
+),
+
+dated as (
+    select
+        boxes.*,
+        deliveries.received_at
+    from boxes
+    inner join deliveries on boxes._first_delivery = deliveries.delivery
 )
 
 select
@@ -25,7 +37,7 @@ select
     cargo_text,
     hs_code,
     run_id,
-    _first_delivery as first_delivery,
+    received_at,
     _delivery as delivery,
-    _order as position
-from boxes
+    (_delivery << 32) + _order as row_id
+from dated

@@ -47,4 +47,34 @@ CONTAINERS = Feed(
     intervals=(Interval("dwell_hours", "in_at", "out_at", usual=(0.1, 2_160)),),
 )
 
-FEEDS = (CONTAINERS,)
+EDI = Feed(
+    name="edi",
+    description="Boxes' events and manifests, from EDIFACT, X12 and DCSA files.",
+    columns=(
+        Column("container_number"),
+        Column("event"),
+        Column("occurred_at", "time"),
+        Column("message_function"),
+        Column("is_day_only", "flag"),
+        Column("location"),
+        Column("bill_of_lading"),
+        *_BOX,
+        Column("vessel_id"),
+        Column("vessel_name"),
+        Column("voyage"),
+        Column("load_port"),
+        Column("discharge_port"),
+        Column("sender"),
+        Column("message_type"),
+        Column("code"),
+        Column("document_id"),
+        Column("replaces_id"),
+        Column("sent_at", "time"),
+    ),
+    required=(),
+    key=None,
+    reader="quayline.feeds.edi.reader:read_edi",
+    section="edi",
+)
+
+FEEDS = (EDI, CONTAINERS)

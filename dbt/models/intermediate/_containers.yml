@@ -1,0 +1,27 @@
+models:
+  - name: int_edi_rows
+    description: >
+      One row per EDI event or line of a manifest that was known at the run's moment, without
+      repeats, and whether it stands or has been replaced or cancelled.
+
+  - name: int_container_events
+    description: >
+      One row per box and report, from EDI and the containers feed. What names only a bill has a
+      row for each of the bill's boxes.
+
+  - name: int_container_moves
+    description: One row per standing arrival or departure at this port, with the box's nth stay.
+
+  - name: int_container_stays
+    description: One row per stay in the yard, from its moves alone.
+
+  - name: int_visit_events
+    description: One row per report that belongs to a visit, which may be only announced.
+
+  - name: int_container_visits
+    description: >
+      One row per yard visit as it stood at the run's moment. `due_known_at` is when its due date
+      was sent.
+    columns:
+      - name: visit_id
+        data_tests: [unique]

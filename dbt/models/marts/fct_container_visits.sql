@@ -1,0 +1,33 @@
+select
+    visits.visit_id,
+    visits.container_number,
+    visits.state,
+    visits.category,
+    visits.is_empty,
+    visits.counts_for_dwell,
+    timezone(run.timezone, visits.in_at)::date as in_day,
+    visits.announced_at,
+    visits.in_at,
+    visits.customs_released_at,
+    visits.pickup_advised_at,
+    visits.out_at,
+    visits.due_at,
+    visits.dwell_hours,
+    visits.stay_hours,
+    visits.call_id,
+    visits.vessel_name,
+    visits.voyage,
+    visits.carrier,
+    visits.iso_type,
+    visits.size_ft,
+    visits.is_reefer,
+    visits.weight_kg,
+    visits.origin_country,
+    visits.bill_of_lading,
+    visits.owner_text,
+    visits.cargo_text,
+    visits.hs_code,
+    visits.run_id
+from {{ ref('int_container_visits') }} as visits
+cross join {{ ref('stg_run') }} as run
+order by visits.in_at, visits.visit_id

@@ -1,0 +1,158 @@
+"""What the three standards share: from the facts of a message to accepted and rejected rows."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from quayline.datasets import raw
+from quayline.feeds.declared.edi import EDI
+from quayline.feeds.edi.codes import MANIFESTS, Codes
+from quayline.feeds.edi.segments import each, is_given, is_in, where
+
+SCHEMA = pa.schema([raw(EDI).schema.field(name) for name in EDI.column_names])
+MOST_KINDS_NOTED = 20
+_SHOWN = ("sender", "container_number", "bill_of_lading", "code")
+# Bytes that could not be decoded, or UTF-8 that was declared as Latin-1.
+_GARBLED = r"\x{fffd}|[\xc2-\xef][\x80-\xbf]"
+_LOCODE = re.compile(r"[A-Z]{2}[A-Z][A-Z2-9]{2}")
+_KILOGRAMS = {
+    **dict.fromkeys(("", "KGM", "KG", "KGS", "K"), 1.0),
+    **dict.fromkeys(("LBR", "LB", "LBS", "L"), 0.45359237),
+    **dict.fromkeys(("TNE", "TON", "E"), 1000.0),
+}
+
+Facts = dict[str, pa.Array]
+# The message's number, the reason, and what identifies the row as JSON.
+Reject = tuple[int, str, str]
+
+
+def locode(place: str) -> str | None:
+    """Return the UN/LOCODE with which a place's code begins, as in "IDJKT45"."""
+    found = _LOCODE.match(place.upper().replace(" ", ""))
+    return found[0] if found else None
+
+
+def kilograms(weight: str, unit: str) -> float | None:
+    try:
+        kg = float(weight.replace(",", ".")) * _KILOGRAMS[unit.upper()]
+    except (ValueError, KeyError):
+        return None
+    return round(kg, 1) if 0 < kg < 1e6 else None
+
+
+@dataclass
+class Events:
+    """Collects one file's rows, a batch at a time, and counts what it leaves out."""
+
+    codes: Codes
+    zone: tzinfo
+    skipped: Counter[str] = field(default_factory=Counter)
+    without_event: Counter[str] = field(default_factory=Counter)
+    warnings: Counter[str] = field(default_factory=Counter)
+    described: int = 0
+    _rows: list[tuple[np.ndarray, pa.Table]] = field(default_factory=list)
+    _rejects: list[Reject] = field(default_factory=list)
+
+    def look_up(self, message_type: str, senders: pa.Array, codes: pa.Array) -> pa.Array:
+        return each(partial(self.codes.event, message_type), senders, codes)
+
+    def moments(self, read: Callable[..., int | None], *columns: pa.Array) -> pa.Array:
+        moments = each(partial(read, self.zone), *columns, gives=pa.int64())
+        return moments.cast(SCHEMA.field("occurred_at").type)
+
+    def add(self, message_type: str, numbers: np.ndarray, facts: Facts) -> None:
+        """Take rows with any of the feed's columns, and the ``written_time`` of each."""
+        count = len(numbers)
+        facts["message_type"] = pa.repeat(message_type, count)
+        facts["container_number"] = _without(" ./-", facts["container_number"])
+        facts["bill_of_lading"] = pc.ascii_upper(facts["bill_of_lading"])
+        rows = pa.Table.from_arrays(
+            [facts.get(own.name, pa.nulls(count, own.type)) for own in SCHEMA], schema=SCHEMA
+        )
+        has_event = is_given(facts["event"])
+        is_cancel = is_in(rows["message_function"].combine_chunks(), "cancel")
+        has_subject = is_given(facts["container_number"]) | is_given(facts["bill_of_lading"])
+        if is_cancel.any():
+            names = pc.coalesce(rows["replaces_id"], rows["document_id"]).combine_chunks()
+            has_subject |= is_cancel & is_given(names)
+        is_timed = is_given(facts["occurred_at"]) | is_cancel
+        # A release order with no expiry still says whose the goods are.
+        describes = message_type in MANIFESTS
+        if message_type == "COREOR":
+            is_undated = has_event & ~is_given(facts["written_time"]) & ~is_cancel
+            has_event, describes = has_event & ~is_undated, is_undated
+            rows = rows.set_column(1, "event", where(has_event, facts["event"]))
+        # A retraction may say no more than which event it withdraws.
+        describes = describes | (is_cancel & ~is_given(facts["code"]))
+        is_kept = has_subject & np.where(has_event, is_timed, describes)
+
+        if len(bad := np.flatnonzero(has_event & ~is_kept)):
+            told = pa.table(facts).select(["message_type", "event", "written_time", *_SHOWN])
+            for number, row in zip(numbers[bad].tolist(), told.take(bad).to_pylist(), strict=True):
+                self._reject_row(number, row)
+        left_out = facts["code"].filter(pa.array(~has_event & ~is_kept)).fill_null("(no code)")
+        tally(self.without_event, left_out, f"{message_type} ")
+        self.described += int((is_kept & ~has_event).sum())
+        self._rows.append((numbers[is_kept], rows.filter(pa.array(is_kept))))
+
+    def _reject_row(self, number: int, row: dict[str, str | None]) -> None:
+        what = f"{row['message_type']} {row['event']}"
+        if not (row["container_number"] or row["bill_of_lading"]):
+            reason = f"{what} names neither a container nor a bill"
+        elif written := row["written_time"]:
+            reason = f"{what} has {written[:40]!r}, which is not a time between 1971 and 2099"
+        else:
+            reason = f"{what} has no time"
+        self.reject(number, reason, {name: row[name] for name in _SHOWN})
+
+    def reject(self, number: int, reason: str, about: dict[str, str | None]) -> None:
+        """``about`` must hold no raw segment, since any may name a driver."""
+        cells = {name: value[:80] for name, value in about.items() if value}
+        self._rejects.append((number, reason, json.dumps(cells, ensure_ascii=False)))
+
+    def take(self) -> tuple[pa.Table, list[Reject]]:
+        """Return the rows since the last call, in the file's order."""
+        rows = pa.concat_tables([SCHEMA.empty_table(), *(table for _, table in self._rows)])
+        if len(self._rows) > 1:
+            numbers = np.concatenate([numbers for numbers, _ in self._rows])
+            rows = rows.take(np.argsort(numbers, kind="stable"))
+        texts = (rows[name] for name in ("owner_text", "cargo_text", "vessel_name"))
+        if garbled := sum(
+            pc.sum(pc.match_substring_regex(t, _GARBLED)).as_py() or 0 for t in texts
+        ):
+            self.warnings["text is not in its declared encoding; set `encoding`"] += garbled
+        rejects, self._rows, self._rejects = sorted(self._rejects), [], []
+        return rows, rejects
+
+    def notes(self) -> list[str]:
+        counts = {"Skipped messages": self.skipped, "Codes with no event": self.without_event}
+        notes = [
+            f"{title}: {', '.join(f'{kind} ({count:,})' for kind, count in own.most_common())}."
+            for title, own in counts.items()
+            if own
+        ]
+        if self.described:
+            notes.append(f"{self.described:,} rows describe cargo and have no event.")
+        return notes + [f"Warning: {what} ({count:,})." for what, count in self.warnings.items()]
+
+
+def tally(counts: Counter[str], kinds: pa.Array, prefix: str = "") -> None:
+    """Count kinds of thing, in bounded memory."""
+    found = kinds.value_counts()
+    for kind, count in zip(*(found.field(i).to_pylist() for i in (0, 1)), strict=True):
+        name = prefix + kind[:40]
+        counts[name if name in counts or len(counts) < MOST_KINDS_NOTED else "others"] += count
+
+
+def _without(characters: str, values: pa.Array) -> pa.Array:
+    for character in characters:
+        values = pc.replace_substring(values, character, "")
+    return pc.ascii_upper(values)
