@@ -1,0 +1,56 @@
+"""A yard's blocks, and the stacks that the engine makes of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from models.yard.terms import Stacks
+
+AREAS = ("20ft", "40ft", "reefer")
+
+
+@dataclass(frozen=True)
+class Block:
+    name: str
+    holds: str
+    rows: int = 12
+    bays: int = 20
+    tiers: int = 7
+
+
+def area_of(boxes: pd.DataFrame) -> pd.Series:
+    """Return where each box belongs. One that is longer than 20 ft, or may be, needs 40 ft."""
+    is_short = boxes["size_ft"].astype(float) <= 20
+    is_reefer = boxes["is_reefer"].astype("boolean").fillna(False).astype(bool)
+    return pd.Series(np.select([is_reefer, is_short], ["reefer", "20ft"], "40ft"), boxes.index)
+
+
+def stacks_of(blocks: Sequence[Block], *, within_bay: bool) -> Stacks:
+    return _stacks([(own.rows * own.bays, own.rows, own.tiers) for own in blocks], within_bay)
+
+
+def stacks_for(boxes: float, occupancy: float, like: Block, *, within_bay: bool) -> Stacks:
+    """Return ground that so many boxes fill to ``occupancy``, in blocks no larger than ``like``."""
+    ground = max(round(boxes / occupancy / like.tiers), 2)
+    sizes = np.diff(_even_runs(ground, like.rows * like.bays))
+    return _stacks([(size, like.rows, like.tiers) for size in sizes], within_bay)
+
+
+def _even_runs(count: int, longest: int) -> np.ndarray:
+    return np.linspace(0, count, -(-count // longest) + 1).round().astype(int)
+
+
+def _stacks(blocks: Sequence[tuple[int, int, int]], within_bay: bool) -> Stacks:
+    """Lay out blocks, each given as its stacks, rows and tiers."""
+    tiers: list[int] = []
+    block_starts, reach_starts = [0], [0]
+    for size, rows, height in blocks:
+        reach_starts.extend(len(tiers) + _even_runs(size, rows if within_bay else size)[1:])
+        tiers += [height] * size
+        block_starts.append(len(tiers))
+    # Digging out a bottom box needs somewhere to put all those above it.
+    room = [sum(tiers[start:end]) - tiers[start] + 1 for start, end in pairwise(reach_starts)]
+    return Stacks(*(np.array(own, int) for own in (tiers, block_starts, reach_starts, room)))
