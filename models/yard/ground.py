@@ -1,6 +1,6 @@
 """A yard's blocks, and the stacks that the engine makes of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -21,22 +21,36 @@ class Block:
     tiers: int = 7
 
 
+@dataclass(frozen=True)
+class Plan:
+    """A site's blocks, which may be none, and whether a relocated box must stay in its bay."""
+
+    blocks: Sequence[Block] = ()
+    within_bay: bool = False
+
+    def blocks_in(self, area: str) -> list[Block]:
+        return [block for block in self.blocks if block.holds == area]
+
+    def holds_all(self, areas: Iterable[str]) -> bool:
+        return all(map(self.blocks_in, areas))
+
+    def stacks_in(self, area: str) -> Stacks:
+        shapes = [(own.rows * own.bays, own.rows, own.tiers) for own in self.blocks_in(area)]
+        return _stacks(shapes, self.within_bay)
+
+    def stacks_filled_by(self, boxes: float, area: str, occupancy: float) -> Stacks:
+        """Return ground that so many boxes fill to ``occupancy``, in blocks like the area's."""
+        like = [*self.blocks_in(area), *self.blocks, Block(area, area)][0]
+        ground = max(round(boxes / occupancy / like.tiers), 2)
+        sizes = np.diff(_even_runs(ground, like.rows * like.bays))
+        return _stacks([(size, like.rows, like.tiers) for size in sizes], self.within_bay)
+
+
 def area_of(boxes: pd.DataFrame) -> pd.Series:
     """Return where each box belongs. One that is longer than 20 ft, or may be, needs 40 ft."""
     is_short = boxes["size_ft"].astype(float) <= 20
     is_reefer = boxes["is_reefer"].astype("boolean").fillna(False).astype(bool)
     return pd.Series(np.select([is_reefer, is_short], ["reefer", "20ft"], "40ft"), boxes.index)
-
-
-def stacks_of(blocks: Sequence[Block], *, within_bay: bool) -> Stacks:
-    return _stacks([(own.rows * own.bays, own.rows, own.tiers) for own in blocks], within_bay)
-
-
-def stacks_for(boxes: float, occupancy: float, like: Block, *, within_bay: bool) -> Stacks:
-    """Return ground that so many boxes fill to ``occupancy``, in blocks no larger than ``like``."""
-    ground = max(round(boxes / occupancy / like.tiers), 2)
-    sizes = np.diff(_even_runs(ground, like.rows * like.bays))
-    return _stacks([(size, like.rows, like.tiers) for size in sizes], within_bay)
 
 
 def _even_runs(count: int, longest: int) -> np.ndarray:

@@ -1,0 +1,160 @@
+"""A departure class for every box, and a slot for each one that has none yet."""
+
+from collections.abc import Sequence
+from itertools import pairwise, product
+
+import numpy as np
+import pandas as pd
+
+from models.dwell.curves import EDGES, chance_beyond, quantiles
+from models.yard.ground import Block, Plan, area_of
+from models.yard.stays import HOUR, Curves, hours_of
+from models.yard.terms import NOWHERE, Boxes, Rule, Stacks, events_of
+
+SPOT = ["block", "bay", "row"]
+SLOT = [*SPOT, "tier"]
+# Why an arriving box has no slot.
+NO_POSITIONS, NO_SIZE, NO_ROOM = "no yard positions", "size unknown", "no free slot"
+
+
+def from_now(boxes: pd.DataFrame, curves: Curves, now: pd.Timestamp) -> Curves:
+    """Return the boxes' curves counted from now, which for an announced box adds its voyage."""
+    wait = ((boxes["expected_in_at"] - now) / HOUR).fillna(0).clip(lower=0).to_numpy(float)
+    survival = chance_beyond(curves.survival, EDGES - wait[:, None])
+    point_hours = curves.rows["point_hours"] + wait
+    return Curves(curves.rows.assign(made_at=now, point_hours=point_hours), survival)
+
+
+def departure_classes(curves: Curves, class_hours: Sequence[float]) -> pd.DataFrame:
+    """Sort boxes by their median hours left, into classes from 1, which leaves first."""
+    p10, median, p90 = quantiles(curves.survival, [0.1, 0.5, 0.9]).T
+    spans = [f"{start:g} to {end:g} h" for start, end in pairwise([0, *class_hours])]
+    names = np.array([*spans, f"over {class_hours[-1]:g} h"])
+    place = np.searchsorted(class_hours, median)
+    return pd.DataFrame(
+        {
+            "departure_class": place + 1,
+            "class_name": names[place],
+            "forecast": median,
+            "p10": p10,
+            "p90": p90,
+        }
+    )
+
+
+def advise_slots(
+    boxes: pd.DataFrame, curves: Curves, positions: pd.DataFrame, plan: Plan, rule: Rule
+) -> pd.DataFrame:
+    """Return ``SLOT`` and ``sequence``, or ``no_slot_reason``, for the boxes with no position.
+
+    Args:
+        boxes: In the order in which they come, with ``visit_id``, ``size_ft`` and ``is_reefer``.
+        curves: One for each box, from now.
+        positions: ``SLOT`` and the ``visit_id``, which is null for a box that we know nothing of.
+    """
+    boxes = boxes.assign(area=area_of(boxes), box=range(len(boxes)))
+    facts = boxes[["visit_id", "box", "area", "size_ft"]]
+    standing = positions[[*SLOT, "visit_id"]].merge(facts, how="left").sort_values(SLOT)
+    arriving = boxes[~boxes["visit_id"].isin(standing["visit_id"])]
+    is_sized = arriving["size_ft"].notna()
+    slots = [positions[SLOT].head(0)]
+    if len(positions):
+        spots = _open_spots(standing, plan)
+        for area, own in arriving[is_sized].groupby("area"):
+            if len(ground := spots[spots["holds"] == area]):
+                slots.append(_place(own, standing, ground, curves, plan, rule))
+    advice = pd.concat(slots).reindex(arriving["box"]).set_axis(arriving.index)
+    has_slot = advice["tier"].notna()
+    reason = np.where(is_sized, NO_ROOM, NO_SIZE) if len(positions) else NO_POSITIONS
+    return advice.assign(
+        sequence=has_slot.cumsum().where(has_slot),
+        no_slot_reason=pd.Series(reason, arriving.index, dtype="str").mask(has_slot),
+    )
+
+
+def _open_spots(standing: pd.DataFrame, plan: Plan) -> pd.DataFrame:
+    """Return the ground spots that may take a box, with what each ``holds`` and its ``tiers``."""
+    listed = pd.DataFrame(
+        [
+            (block.name, bay + 1, row + 1, block.holds, block.tiers)
+            for block in plan.blocks
+            for bay, row in product(range(block.bays), range(block.rows))
+        ],
+        columns=[*SPOT, "holds", "tiers"],
+    )
+    _check_fits(standing, plan)
+    spots = listed if plan.blocks else _spots_seen(standing)
+    stacks = standing.groupby(SPOT).agg(
+        height=("tier", "size"),
+        top=("tier", "max"),
+        tiers_seen=("tier", "nunique"),
+        sized=("size_ft", "count"),
+        sizes=("size_ft", "nunique"),
+        areas=("area", "nunique"),
+        area=("area", "first"),
+    )
+    # A gap, a stranger or a mix means that we cannot tell what a new box would rest on.
+    is_sound = stacks[["top", "tiers_seen", "sized"]].eq(stacks["height"], axis=0).all(axis=1)
+    stacks["takes"] = stacks["area"].where(is_sound & (stacks["sizes"] * stacks["areas"] == 1))
+    spots = spots.merge(stacks[["height", "takes"]].reset_index(), how="left", on=SPOT)
+    is_open = spots["height"].isna() | (spots["takes"] == spots["holds"])
+    return spots[is_open].sort_values(SPOT)
+
+
+def _check_fits(standing: pd.DataFrame, plan: Plan) -> None:
+    """Refuse positions outside their block: their numbering is then not that of our slots."""
+    for block in plan.blocks:
+        own = standing[standing["block"] == block.name]
+        for name, most in {"bay": block.bays, "row": block.rows}.items():
+            if len(own) and own[name].max() > most:
+                raise ValueError(
+                    f"yard_positions has a box in {name} {own[name].max()} of block "
+                    f"{block.name!r}, to which [[yard.blocks]] gives {most} {name}s."
+                )
+
+
+def _spots_seen(standing: pd.DataFrame) -> pd.DataFrame:
+    """Return the ground that the positions prove, for a site that has listed no blocks.
+
+    That is the rows seen in a block, across its bays that hold one kind of box, and no higher
+    than a box of that kind stands anywhere.
+    """
+    known = standing.dropna(subset="size_ft")
+    bays = known.groupby(["block", "bay"])["area"].agg(holds="first", kinds="nunique")
+    rows = standing[["block", "row"]].drop_duplicates()
+    spots = bays[bays["kinds"] == 1].reset_index().merge(rows)[[*SPOT, "holds"]]
+    highest = known.groupby("area")["tier"].max().clip(upper=Block.tiers)
+    return spots.assign(tiers=spots["holds"].map(highest))
+
+
+def _place(
+    arriving: pd.DataFrame,
+    standing: pd.DataFrame,
+    spots: pd.DataFrame,
+    curves: Curves,
+    plan: Plan,
+    rule: Rule,
+) -> pd.DataFrame:
+    """Put one area's arriving boxes down one after another. The index is their ``box``."""
+    from models.yard.engine import replay
+
+    spots = spots.assign(stack=range(len(spots)))
+    below = standing.merge(spots[[*SPOT, "stack"]])
+    everyone = pd.concat([below, arriving.assign(stack=NOWHERE)], ignore_index=True)
+    # A stack that is over the limit already has room for its boxes and for no more.
+    tiers = np.maximum(spots["tiers"].to_numpy(int), spots["height"].fillna(0).to_numpy(int))
+    bay_starts = np.flatnonzero(~spots.duplicated(["block", "bay"]))
+    spare = plan.within_bay * (tiers[bay_starts] - 1)
+    stacks = Stacks(
+        tiers=tiers,
+        block_starts=np.array([0, len(spots)]),
+        reach_starts=np.append(bay_starts, len(spots)),
+        reach_room=np.add.reduceat(tiers, bay_starts) - spare,
+    )
+    own = curves.take(everyone["box"].to_numpy(int))
+    now, never = hours_of(own.rows["made_at"]), np.full(len(own), np.inf)
+    boxes = Boxes(now, np.array(everyone["size_ft"], int), np.array(everyone["stack"], int))
+    outcome = replay(stacks, boxes, own.for_engine(everyone), events_of(now, never, now), rule, 0)
+    is_placed = (boxes.stands_in == NOWHERE) & (outcome.stack != NOWHERE)
+    slots = spots[SPOT].iloc[outcome.stack[is_placed]].assign(tier=outcome.tier[is_placed] + 1)
+    return slots.set_axis(everyone["box"].to_numpy(int)[is_placed])
