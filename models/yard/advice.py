@@ -13,16 +13,36 @@ from models.yard.terms import NOWHERE, Boxes, Rule, Stacks, events_of
 
 SPOT = ["block", "bay", "row"]
 SLOT = [*SPOT, "tier"]
+USUAL_HOURS = 72
 # Why an arriving box has no slot.
 NO_POSITIONS, NO_SIZE, NO_ROOM = "no yard positions", "size unknown", "no free slot"
 
 
-def from_now(boxes: pd.DataFrame, curves: Curves, now: pd.Timestamp) -> Curves:
-    """Return the boxes' curves counted from now, which for an announced box adds its voyage."""
+def advise(
+    boxes: pd.DataFrame,
+    curves: Curves,
+    positions: pd.DataFrame,
+    plan: Plan,
+    rule: Rule,
+    *,
+    class_hours: Sequence[float],
+    now: pd.Timestamp,
+) -> pd.DataFrame:
+    """Return the boxes, in the order in which they come, with their classes and slots.
+
+    Args:
+        curves: Counted from now or, for an announced box, from its ``expected_in_at``.
+    """
+    order = ["in_at", "expected_in_at", "visit_id"]
+    boxes = boxes.sort_values(order, ignore_index=True).assign(made_at=now)
+    own = pd.Index(curves.rows["visit_id"]).get_indexer(boxes["visit_id"])
+    # A box with no forecast gets no class, but it still needs a slot.
+    stand_in = curves.survival.mean(axis=0) if len(curves) else np.exp(-EDGES / USUAL_HOURS)
     wait = ((boxes["expected_in_at"] - now) / HOUR).fillna(0).clip(lower=0).to_numpy(float)
-    survival = chance_beyond(curves.survival, EDGES - wait[:, None])
-    point_hours = curves.rows["point_hours"] + wait
-    return Curves(curves.rows.assign(made_at=now, point_hours=point_hours), survival)
+    survival = chance_beyond(np.vstack([curves.survival, stand_in])[own], EDGES - wait[:, None])
+    from_now = Curves(boxes[["visit_id", "made_at"]].assign(point_hours=0.0), survival)
+    classes = departure_classes(from_now, class_hours)[own >= 0]
+    return boxes.join(classes).join(advise_slots(boxes, from_now, positions, plan, rule))
 
 
 def departure_classes(curves: Curves, class_hours: Sequence[float]) -> pd.DataFrame:
@@ -72,17 +92,36 @@ def advise_slots(
     )
 
 
+def misdescribed(positions: pd.DataFrame, plan: Plan) -> dict[str, str]:
+    """Return the listed blocks that the positions contradict, each with how.
+
+    Their names or numbering are not ours, so a slot that looks free there may be taken.
+    """
+    seen, listed = set(positions["block"]), {block.name for block in plan.blocks}
+    faults = {}
+    for block in plan.blocks:
+        own = positions[positions["block"] == block.name]
+        outside = own[~own["bay"].isin(block.bays) | (own["row"] > block.rows)]
+        if len(outside):
+            bay, row = outside[["bay", "row"]].iloc[0]
+            faults[block.name] = f"a box stands outside it, in bay {bay} row {row}"
+        elif own.empty and (others := sorted(seen - listed)):
+            faults[block.name] = f"no box stands in it, but some do in the unlisted {others[0]!r}"
+    return faults
+
+
 def _open_spots(standing: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     """Return the ground spots that may take a box, with what each ``holds`` and its ``tiers``."""
+    closed = misdescribed(standing, plan)
     listed = pd.DataFrame(
         [
-            (block.name, bay + 1, row + 1, block.holds, block.tiers)
+            (block.name, bay, row + 1, block.holds, block.tiers)
             for block in plan.blocks
-            for bay, row in product(range(block.bays), range(block.rows))
+            if block.name not in closed
+            for bay, row in product(block.bays, range(block.rows))
         ],
         columns=[*SPOT, "holds", "tiers"],
     )
-    _check_fits(standing, plan)
     spots = listed if plan.blocks else _spots_seen(standing)
     stacks = standing.groupby(SPOT).agg(
         height=("tier", "size"),
@@ -99,18 +138,6 @@ def _open_spots(standing: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     spots = spots.merge(stacks[["height", "takes"]].reset_index(), how="left", on=SPOT)
     is_open = spots["height"].isna() | (spots["takes"] == spots["holds"])
     return spots[is_open].sort_values(SPOT)
-
-
-def _check_fits(standing: pd.DataFrame, plan: Plan) -> None:
-    """Refuse positions outside their block: their numbering is then not that of our slots."""
-    for block in plan.blocks:
-        own = standing[standing["block"] == block.name]
-        for name, most in {"bay": block.bays, "row": block.rows}.items():
-            if len(own) and own[name].max() > most:
-                raise ValueError(
-                    f"yard_positions has a box in {name} {own[name].max()} of block "
-                    f"{block.name!r}, to which [[yard.blocks]] gives {most} {name}s."
-                )
 
 
 def _spots_seen(standing: pd.DataFrame) -> pd.DataFrame:

@@ -14,11 +14,17 @@ AREAS = ("20ft", "40ft", "reefer")
 
 @dataclass(frozen=True)
 class Block:
+    """The defaults are the paper's. ``bays`` holds their numbers, which need not be a run."""
+
     name: str
     holds: str
     rows: int = 12
-    bays: int = 20
+    bays: Sequence[int] = range(1, 21)
     tiers: int = 7
+
+    @property
+    def ground(self) -> int:
+        return self.rows * len(self.bays)
 
 
 @dataclass(frozen=True)
@@ -35,14 +41,14 @@ class Plan:
         return all(map(self.blocks_in, areas))
 
     def stacks_in(self, area: str) -> Stacks:
-        shapes = [(own.rows * own.bays, own.rows, own.tiers) for own in self.blocks_in(area)]
+        shapes = [(own.ground, own.rows, own.tiers) for own in self.blocks_in(area)]
         return _stacks(shapes, self.within_bay)
 
     def stacks_filled_by(self, boxes: float, area: str, occupancy: float) -> Stacks:
         """Return ground that so many boxes fill to ``occupancy``, in blocks like the area's."""
         like = [*self.blocks_in(area), *self.blocks, Block(area, area)][0]
         ground = max(round(boxes / occupancy / like.tiers), 2)
-        sizes = np.diff(_even_runs(ground, like.rows * like.bays))
+        sizes = np.diff(_even_runs(ground, like.ground))
         return _stacks([(size, like.rows, like.tiers) for size in sizes], self.within_bay)
 
 

@@ -8,13 +8,17 @@ import numpy as np
 import pandas as pd
 
 from models.dwell.curves import chance_beyond, given
-from models.yard.stays import Curves, hours_of
+from models.yard.clock import DAY, Clock
+from models.yard.stays import Curves, as_usual, hours_of
+from models.yard.traffic import visits_of_period
 
 DAYS = 7
 WEEKS_AVERAGED = 6
 WEEK_HOURS = 7 * 24
+LOOKS_BACK = 7 * DAY * (WEEKS_AVERAGED + 1)
 MEASURES = ("gate_outs", "boxes")
-FEWEST_ERRORS = 7
+WARMING = 4 * DAY
+FEWEST_ERRORS = 5
 # A normal error is within this many standard deviations four times in five.
 P90 = 1.2816
 
@@ -22,16 +26,14 @@ P90 = 1.2816
 class Flows:
     """The visits as times, which are only ever asked about what lies before an origin."""
 
-    def __init__(self, visits: pd.DataFrame, timezone: str) -> None:
-        self.timezone = timezone
+    def __init__(self, visits: pd.DataFrame, clock: Clock) -> None:
+        self.clock = clock
         self.in_at = hours_of(visits["in_at"])
         self.out_at = np.maximum(hours_of(visits["out_at"]), self.in_at)
 
-    def days_from(self, origin: pd.Timestamp) -> tuple[pd.DatetimeIndex, np.ndarray]:
-        """Return the origin's day and those after it, and the hours of the midnights around them."""
-        today = origin.tz_convert(self.timezone).tz_localize(None).normalize()
-        days = pd.date_range(today, periods=DAYS + 1)
-        return days[:-1], hours_of(on_the_clock(days, self.timezone))
+    def midnights(self, first_day: pd.Timestamp) -> np.ndarray:
+        """Return the hours at which ``DAYS`` days begin, and at which the last one ends."""
+        return hours_of(self.clock.moments(pd.date_range(first_day, periods=DAYS + 1)))
 
     def actual(self, midnights: np.ndarray, among: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return a row for each of ``MEASURES``: each day's gate-outs, and the boxes at its end."""
@@ -42,7 +44,8 @@ class Flows:
 
     def expected(self, origin: pd.Timestamp, survival: np.ndarray) -> pd.DataFrame:
         """Return a row per measure and day, given the curves of the boxes here at ``origin``."""
-        days, midnights = self.days_from(origin)
+        today = self.clock.day_of(origin)
+        midnights = self.midnights(today)
         now = hours_of(pd.DatetimeIndex([origin]))[0]
         staying = chance_beyond(survival, (midnights - now)[None]).sum(axis=0)
         total = np.array([-np.diff(staying), staying[1:]])
@@ -51,44 +54,49 @@ class Flows:
         for back in WEEK_HOURS * np.arange(1, weeks + 1):
             newcomers = (self.in_at > now - back) & (self.in_at <= now)
             total += self.actual(midnights - back, newcomers) / weeks
-        _, week_ago = self.days_from(origin - pd.Timedelta(hours=WEEK_HOURS))
         return pd.DataFrame(
             {
                 "measure": np.repeat(MEASURES, DAYS),
                 "days_ahead": np.tile(range(DAYS), len(MEASURES)),
-                "day": np.tile(days, len(MEASURES)),
+                "day": np.tile(pd.date_range(today, periods=DAYS).date, len(MEASURES)),
                 "forecast": total.ravel() if weeks else np.nan,
-                "last_week": self.actual(week_ago).ravel(),
+                "last_week": self.actual(self.midnights(today - 7 * DAY)).ravel(),
                 "made_at": origin,
             }
         ).dropna()
 
 
-def on_the_clock(times: pd.DatetimeIndex, timezone: str) -> pd.DatetimeIndex:
-    """Return the site's wall-clock times as moments, even where the clocks change."""
-    is_summer = np.ones(len(times), bool)
-    return times.tz_localize(timezone, ambiguous=is_summer, nonexistent="shift_forward")
-
-
 def backtest(
-    visits: pd.DataFrame, curves: Curves, origins: pd.DatetimeIndex, until: pd.Timestamp, zone: str
+    visits: pd.DataFrame, validation: Curves, test: Curves, usual: pd.DataFrame, clock: Clock
 ) -> pd.DataFrame:
-    """Return the outlook as it would have been at each origin, with each ``actual`` by ``until``.
+    """Return the outlook of each night of both periods, with the ``actual`` and the ``period``.
 
-    Args:
-        curves: Out of sample, with at least one for every box that was here at any origin.
+    The test period's ranges come from the errors that were known when it began.
     """
-    flows = Flows(visits, zone)
+    first = visits_of_period(visits, validation)["in_at"].min()
+    split, last = visits_of_period(visits, test)["in_at"].agg(["min", "max"])
+    visits = visits[~(visits["out_at"] < first - LOOKS_BACK) & (visits["in_at"] <= last)]
+    curves = as_usual(visits, usual, visits["in_at"]).plus(validation).plus(test)
+    # In the first days, most boxes in the yard came too early to have a forecast of their own.
+    earlier = _replay(visits, curves, clock, first + WARMING, split).assign(period="validation")
+    later = _replay(visits, curves, clock, split, last).assign(period="test")
+    return pd.concat([earlier, with_ranges(later, earlier)], ignore_index=True)
+
+
+def _replay(
+    visits: pd.DataFrame, curves: Curves, clock: Clock, start: pd.Timestamp, end: pd.Timestamp
+) -> pd.DataFrame:
+    flows, origins = Flows(visits, clock), clock.runs(start, end)
     box, made_at = curves.box_in(visits), hours_of(curves.rows["made_at"])
-    end = hours_of(pd.DatetimeIndex([until]))[0]
+    until = hours_of(pd.DatetimeIndex([end]))[0]
     made = []
     for origin, now in zip(origins, hours_of(origins), strict=True):
         is_here = np.append((flows.in_at <= now) & (flows.out_at > now), False)
         known = curves.take(is_here[box] & (made_at <= now)).newest()
         rows = flows.expected(origin, given(known.survival, now - hours_of(known.rows["made_at"])))
-        _, midnights = flows.days_from(origin)
-        actual = np.where(midnights[1:] <= end, flows.actual(midnights), np.nan)
-        made.append(rows.assign(actual=pd.Series(actual.ravel())).dropna())
+        midnights = flows.midnights(clock.day_of(origin))
+        actual = np.where(midnights[1:] <= until, flows.actual(midnights), np.nan)
+        made.append(rows.assign(actual=actual.ravel()[rows.index]).dropna())
     return pd.concat(made, ignore_index=True) if made else pd.DataFrame()
 
 

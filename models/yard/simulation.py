@@ -161,7 +161,9 @@ def _tune(traffic: Traffic, plan: Plan) -> Weights | None:
     ground = _scaled(traffic, plan, TUNING_OCCUPANCY)
 
     def relocations(weights: Weights | None) -> np.ndarray:
-        return _play(traffic, our_rule(weights), ground, TUNING_SEEDS)[:, COUNTS.index("relocations")]
+        return _play(traffic, our_rule(weights), ground, TUNING_SEEDS)[
+            :, COUNTS.index("relocations")
+        ]
 
     tried = {weights: relocations(weights).sum() for weights in CANDIDATES}
     best = min(tried, key=tried.__getitem__)

@@ -1,0 +1,3 @@
+models:
+  - name: stg_yard_positions
+    description: One row per box, with the last position known at the run's moment.

@@ -1,0 +1,188 @@
+"""The yard's input and output: dwell curves and visits in, simulations, advice and outlook out."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from models.dwell.curves import EDGES
+from models.yard import advice, outlook, simulation
+from models.yard.clock import Clock
+from models.yard.ground import Block, Plan, area_of
+from models.yard.stays import Curves, usual_stays
+from models.yard.terms import Weights
+from quayline.datasets.dwell import DWELL_CURVES
+from quayline.datasets.yard import (
+    STACK_ADVICE,
+    YARD_BACKTESTS,
+    YARD_OUTLOOK,
+    YARD_SIMULATIONS,
+    YARD_TUNING,
+)
+from quayline.lake import Lake
+from quayline.moment import current_moment
+from quayline.site import Site
+
+# Raise it when the simulations would come out differently, and sites run them again.
+REVISION = 1
+PART = "latest"
+BACKTEST_PERIODS = ("validation", "test")
+# Forecasts made at one moment replace each other in this order.
+STATES = ("announced", "IN", "CR", "CP")
+
+
+@dataclass(frozen=True)
+class Done:
+    summary: str
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+NO_BOXES = Done("No import boxes.")
+
+
+def simulate(site: Site) -> Done:
+    """Compare the strategies and backtest the outlook, unless what they rest on is unchanged."""
+    lake = Lake(site)
+    made_from, tuning = _fingerprint(site), lake.read(YARD_TUNING, [PART])
+    if made_from in tuning["made_from"].array:
+        summary = f"Unchanged. {tuning['summary'].iloc[0]}"
+        return Done(summary, lake.read(YARD_SIMULATIONS, [PART]))
+    for dataset in (YARD_TUNING, YARD_SIMULATIONS, YARD_BACKTESTS):
+        lake.remove(dataset, PART)
+    if not lake.features_file("yard_features").metadata.num_rows:
+        return NO_BOXES
+    validation, test = (
+        simulation.Period(_curves(lake, period), _curves(lake, period, "no_text"))
+        for period in BACKTEST_PERIODS
+    )
+    visits = _visits(lake, pc.field("in_at").is_valid())
+    if not all(len(period.served.at_arrival(visits)) for period in (validation, test)):
+        return Done("No simulations: the dwell forecast has no backtest yet.")
+
+    settings, clock = site.settings.yard, _clock(site)
+    usual = usual_stays(visits, validation.served)
+    backtests = outlook.backtest(visits, validation.served, test.served, usual, clock)
+    lake.write(YARD_BACKTESTS, PART, backtests)
+    compared = simulation.compare(
+        visits,
+        validation,
+        test,
+        usual,
+        _plan(site),
+        occupancies=sorted(set(settings.occupancies)),
+        seeds=settings.seeds,
+        next_run=clock.next_run,
+    )
+    if compared is None:
+        fewest = simulation.FEWEST_BOXES
+        return Done(f"No simulations: each period of the dwell backtest needs {fewest} boxes.")
+    rows = compared.rows.assign(model_version=test.served.rows["model_version"].iloc[0])
+    lake.write(YARD_SIMULATIONS, PART, rows)
+    summary = f"{len(rows):,} simulations."
+    if not compared.weights:
+        summary += " The forecasts did not beat levelling, so the advice levels."
+    chosen = {"made_from": made_from, "summary": summary, "weights": list(compared.weights or ())}
+    lake.write(YARD_TUNING, PART, pd.DataFrame([chosen]))
+    return Done(summary, rows)
+
+
+def advise(site: Site) -> Done:
+    """Give a class to each box that is here or announced, and a slot to each with no position."""
+    lake, plan = Lake(site), _plan(site)
+    boxes = _visits(lake, pc.field("state") != "OUT")
+    if boxes.empty:
+        lake.remove(STACK_ADVICE, PART)
+        return NO_BOXES
+    positions = lake.features("yard_position_features")
+    names = {block.name.casefold(): block.name for block in plan.blocks}
+    positions["block"] = positions["block"].map(lambda name: names.get(name.casefold(), name))
+    curves = _curves(lake, "current")
+    weights = _weights(lake) if len(curves) else None
+    rows = advice.advise(
+        boxes,
+        curves,
+        positions,
+        plan,
+        simulation.our_rule(weights),
+        class_hours=site.settings.yard.class_hours,
+        now=current_moment(site).as_of,
+    ).assign(
+        strategy="quayline" if weights else "levelling",
+        model_version=curves.rows["model_version"].max(),
+    )
+    lake.write(STACK_ADVICE, PART, rows)
+    classes, slots = rows[["departure_class", "tier"]].count()
+    sentences = [f"{len(rows):,} boxes: {classes:,} given a class and {slots:,} a slot."]
+    if not classes:
+        sentences.append("Classes wait for a dwell model.")
+    if full := (rows["no_slot_reason"] == advice.NO_ROOM).sum():
+        sentences.append(f"{full:,} found no free slot.")
+    for block, fault in advice.misdescribed(positions, plan).items():
+        sentences.append(f"Block {block!r} gets no boxes: {fault}. Check [[yard.blocks]].")
+    return Done(" ".join(sentences), rows)
+
+
+def look_ahead(site: Site) -> Done:
+    """Forecast the coming week's gate-outs and stock."""
+    lake, now = Lake(site), current_moment(site).as_of
+    is_recent = pc.field("out_at").is_null() | (pc.field("out_at") > now - outlook.LOOKS_BACK)
+    visits = _visits(lake, pc.field("in_at").is_valid() & is_recent)
+    lake.remove(YARD_OUTLOOK, PART)
+    if visits.empty:
+        return NO_BOXES
+    curves = _curves(lake, "current")
+    if not len(curves):
+        return Done("No outlook: no box has a dwell forecast.")
+    here = curves.take(curves.box_in(visits) >= 0)
+    rows = outlook.Flows(visits, _clock(site)).expected(now, here.survival)
+    if rows.empty:
+        return Done("No outlook: it needs a week of visits.")
+    slots = sum(block.ground * block.tiers for block in _plan(site).blocks)
+    rows = outlook.with_ranges(rows, lake.read(YARD_BACKTESTS, [PART])).assign(slots=slots or None)
+    lake.write(YARD_OUTLOOK, PART, rows)
+    gate_outs = rows.loc[rows["measure"] == "gate_outs", "forecast"].sum()
+    return Done(f"{gate_outs:,.0f} gate-outs expected in {outlook.DAYS} days.", rows)
+
+
+def _plan(site: Site) -> Plan:
+    settings = site.settings.yard
+    blocks = [Block(b.name, b.holds, b.rows, b.bay_numbers, b.tiers) for b in settings.blocks]
+    return Plan(blocks, within_bay=settings.restack_within == "bay")
+
+
+def _clock(site: Site) -> Clock:
+    return Clock(site.timezone, site.settings.site.nightly_at)
+
+
+def _weights(lake: Lake) -> Weights | None:
+    """Return the weights that the simulations chose, or the defaults before there were any."""
+    for chosen in lake.read(YARD_TUNING, [PART])["weights"]:
+        return Weights(*map(float, chosen)) if len(chosen) else None
+    return Weights()
+
+
+def _fingerprint(site: Site) -> str:
+    settings = site.settings.yard.model_dump(exclude={"class_hours", "position_lost_after_days"})
+    digest = hashlib.sha256(repr((REVISION, settings, _clock(site))).encode())
+    for path in map(partial(Lake(site).path, DWELL_CURVES), BACKTEST_PERIODS):
+        digest.update(path.read_bytes() if path.exists() else b"")
+    return digest.hexdigest()
+
+
+def _visits(lake: Lake, which: pc.Expression) -> pd.DataFrame:
+    visits = lake.features_file("yard_features").read().filter(which).to_pandas()
+    return visits.assign(area=area_of(visits))
+
+
+def _curves(lake: Lake, period: str, variant: str = "served") -> Curves:
+    path = lake.path(DWELL_CURVES, period)
+    table = pq.ParquetFile(path).read() if path.exists() else DWELL_CURVES.schema.empty_table()
+    table = table.filter(pc.field("variant") == variant)
+    survival = pc.list_flatten(table["curve"]).to_numpy().reshape(-1, len(EDGES))
+    rows = table.drop_columns("curve").to_pandas()
+    order = np.argsort(pd.Index(STATES).get_indexer(rows["state"]), kind="stable")
+    return Curves(rows, survival).take(order)
