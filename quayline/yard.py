@@ -9,11 +9,11 @@ import pandas as pd
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from models.dwell.curves import EDGES
+from models.dwell.curves import EDGES, given
 from models.yard import advice, outlook, simulation
 from models.yard.clock import Clock
 from models.yard.ground import Block, Plan, area_of
-from models.yard.stays import Curves, usual_stays
+from models.yard.stays import HOUR, Curves, usual_stays
 from models.yard.terms import Weights
 from quayline.datasets.dwell import DWELL_CURVES
 from quayline.datasets.yard import (
@@ -92,7 +92,7 @@ def simulate(site: Site) -> Done:
 
 def advise(site: Site) -> Done:
     """Give a class to each box that is here or announced, and a slot to each with no position."""
-    lake, plan = Lake(site), _plan(site)
+    lake, plan, now = Lake(site), _plan(site), current_moment(site).as_of
     boxes = _visits(lake, pc.field("state") != "OUT")
     if boxes.empty:
         lake.remove(STACK_ADVICE, PART)
@@ -100,7 +100,7 @@ def advise(site: Site) -> Done:
     positions = lake.features("yard_position_features")
     names = {block.name.casefold(): block.name for block in plan.blocks}
     positions["block"] = positions["block"].map(lambda name: names.get(name.casefold(), name))
-    curves = _curves(lake, "current")
+    curves = _current_curves(lake, now)
     weights = _weights(lake) if len(curves) else None
     rows = advice.advise(
         boxes,
@@ -109,7 +109,7 @@ def advise(site: Site) -> Done:
         plan,
         simulation.our_rule(weights),
         class_hours=site.settings.yard.class_hours,
-        now=current_moment(site).as_of,
+        now=now,
     ).assign(
         strategy="quayline" if weights else "levelling",
         model_version=curves.rows["model_version"].max(),
@@ -134,11 +134,11 @@ def look_ahead(site: Site) -> Done:
     lake.remove(YARD_OUTLOOK, PART)
     if visits.empty:
         return NO_BOXES
-    curves = _curves(lake, "current")
+    curves = _current_curves(lake, now)
     if not len(curves):
         return Done("No outlook: no box has a dwell forecast.")
-    here = curves.take(curves.box_in(visits) >= 0)
-    rows = outlook.Flows(visits, _clock(site)).expected(now, here.survival)
+    here = curves.survival_of(visits[visits["out_at"].isna()])
+    rows = outlook.Flows(visits, _clock(site)).expected(now, here)
     if rows.empty:
         return Done("No outlook: it needs a week of visits.")
     slots = sum(block.ground * block.tiers for block in _plan(site).blocks)
@@ -176,6 +176,13 @@ def _fingerprint(site: Site) -> str:
 def _visits(lake: Lake, which: pc.Expression) -> pd.DataFrame:
     visits = lake.features_file("yard_features").read().filter(which).to_pandas()
     return visits.assign(area=area_of(visits))
+
+
+def _current_curves(lake: Lake, now: pd.Timestamp) -> Curves:
+    """Return the newest curves, brought up to now in case an earlier run made them."""
+    curves = _curves(lake, "current").newest()
+    spent = ((now - curves.rows["made_at"]) / HOUR).where(curves.rows["state"] != "announced", 0)
+    return Curves(curves.rows, given(curves.survival, spent.to_numpy(float)))
 
 
 def _curves(lake: Lake, period: str, variant: str = "served") -> Curves:

@@ -13,7 +13,6 @@ from models.yard.terms import NOWHERE, Boxes, Rule, Stacks, events_of
 
 SPOT = ["block", "bay", "row"]
 SLOT = [*SPOT, "tier"]
-USUAL_HOURS = 72
 # Why an arriving box has no slot.
 NO_POSITIONS, NO_SIZE, NO_ROOM = "no yard positions", "size unknown", "no free slot"
 
@@ -35,13 +34,12 @@ def advise(
     """
     order = ["in_at", "expected_in_at", "visit_id"]
     boxes = boxes.sort_values(order, ignore_index=True).assign(made_at=now)
-    own = pd.Index(curves.rows["visit_id"]).get_indexer(boxes["visit_id"])
-    # A box with no forecast gets no class, but it still needs a slot.
-    stand_in = curves.survival.mean(axis=0) if len(curves) else np.exp(-EDGES / USUAL_HOURS)
     wait = ((boxes["expected_in_at"] - now) / HOUR).fillna(0).clip(lower=0).to_numpy(float)
-    survival = chance_beyond(np.vstack([curves.survival, stand_in])[own], EDGES - wait[:, None])
+    survival = chance_beyond(curves.survival_of(boxes), EDGES - wait[:, None])
     from_now = Curves(boxes[["visit_id", "made_at"]].assign(point_hours=0.0), survival)
-    classes = departure_classes(from_now, class_hours)[own >= 0]
+    # A box with no forecast gets no class, but it still needs a slot.
+    is_forecast = boxes["visit_id"].isin(curves.rows["visit_id"])
+    classes = departure_classes(from_now, class_hours)[is_forecast]
     return boxes.join(classes).join(advise_slots(boxes, from_now, positions, plan, rule))
 
 

@@ -11,6 +11,7 @@ from models.yard.ground import AREAS
 from models.yard.terms import Forecasts
 
 HOUR = pd.Timedelta(hours=1)
+USUAL_HOURS = 72
 _ORIGIN = pd.Timestamp("1970-01-01", tz="UTC")
 
 
@@ -52,6 +53,12 @@ class Curves:
         """Keep each visit's last forecast."""
         ordered = self.rows.reset_index(drop=True).sort_values("made_at", kind="stable")
         return self.take(ordered.drop_duplicates("visit_id", keep="last").index)
+
+    def survival_of(self, visits: pd.DataFrame) -> np.ndarray:
+        """Return each visit's one curve, or the mean curve for a visit that has none."""
+        own = pd.Index(self.rows["visit_id"]).get_indexer(visits["visit_id"])
+        mean = self.survival.mean(axis=0) if len(self) else np.exp(-EDGES / USUAL_HOURS)
+        return np.vstack([self.survival, mean])[own]
 
     def plus(self, other: Self) -> Self:
         rows = pd.concat([self.rows, other.rows], ignore_index=True)

@@ -9,6 +9,6 @@ select
     run.is_simulated
 from {{ source('work', 'yard_backtests') }} as tested
 cross join {{ ref('stg_run') }} as run
-where tested.period = 'test'
+where tested.period = 'test' and tested.day < run.as_of::date
 group by tested.measure, tested.days_ahead, run.is_simulated
 order by tested.measure, tested.days_ahead

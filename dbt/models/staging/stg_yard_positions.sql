@@ -1,3 +1,7 @@
+with deliveries as (
+    {{ loaded_deliveries('yard_positions') }}
+)
+
 -- Not `newest_rows`: a replay needs the position that a box had then, not its last one.
 select
     positions._key as container_number,
@@ -9,8 +13,7 @@ select
     coalesce(positions.updated_at, least(deliveries.received_at, run.as_of)) as seen_at,
     positions._delivery as delivery
 from {{ source('store', 'raw_yard_positions') }} as positions
-inner join ({{ loaded_deliveries('yard_positions') }}) as deliveries
-    on positions._delivery = deliveries.delivery
+inner join deliveries on positions._delivery = deliveries.delivery
 cross join {{ ref('stg_run') }} as run
 where not (run.is_replay and seen_at > run.as_of)
 qualify row_number() over (
