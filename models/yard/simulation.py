@@ -25,7 +25,7 @@ TUNING_OCCUPANCY = 0.5
 TUNING_SEEDS = 2
 # From trusting the forecasts to leaning on levelling.
 CANDIDATES = (Weights(), Weights(height=0.3), Weights(height=1.5))
-# A smaller saving on the tuning period may be luck, and is not worth leaving levelling for.
+# Unless the tuning period shows at least this saving beyond luck, we level.
 LEAST_SAVING = 0.03
 RESAMPLES = 1000
 BASE = "base"
@@ -159,15 +159,11 @@ def _play(traffic: Traffic, rule: Rule, ground: Ground, seeds: int) -> np.ndarra
 
 def _tune(traffic: Traffic, plan: Plan) -> Weights | None:
     ground = _scaled(traffic, plan, TUNING_OCCUPANCY)
-
-    def relocations(weights: Weights | None) -> np.ndarray:
-        return _play(traffic, our_rule(weights), ground, TUNING_SEEDS)[
-            :, COUNTS.index("relocations")
-        ]
-
-    tried = {weights: relocations(weights).sum() for weights in CANDIDATES}
-    best = min(tried, key=tried.__getitem__)
-    return best if tried[best] < (1 - LEAST_SAVING) * relocations(None).sum() else None
+    tried = {own: _play(traffic, our_rule(own), ground, TUNING_SEEDS) for own in CANDIDATES}
+    best = min(tried, key=lambda own: tried[own][:, COUNTS.index("relocations")].sum())
+    levelling = _play(traffic, Rule(LEVELLING), ground, TUNING_SEEDS)
+    surely_saved = _with_intervals(tried[best], levelling, levelling)["saving_on_levelling_low"]
+    return best if surely_saved > LEAST_SAVING else None
 
 
 def _with_intervals(
