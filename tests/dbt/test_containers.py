@@ -121,6 +121,12 @@ FIRST = [
     gate_out("EMPTY", "05020800", status="3+4"),
     discharge("RELAY", "05010800", status="+5"),
     report("COARRI", "BGM+46", "RELAY", "05030800", status="+5"),
+    discharge("ADVISED", "05010800"),
+    sent("05020800", message("COPINO", "BGM+104+P1+9", equipment("ADVISED"))),
+    sent("05030800", message("COPINO", "BGM+104+P2+1", "RFF+ACW:P1", "EQD+CN+ADVISED")),
+    sent("05040800", message("COPINO", "BGM+104+P3+9", equipment("ADVISED"))),
+    release("05020800", "EQD+CN+ADVISED"),
+    sent("05030800", message("CUSRES", "BGM+962++1", "EQD+CN+ADVISED")),
     discharge("BOTH", "05010805"),
     gate_out("BOTH", "05040800"),
 ]
@@ -206,6 +212,11 @@ def test_which_gate_out_stands(told, box, out_at):
     assert told(box, "in_at", "out_at", "state") == [
         ("05010800", out_at, "OUT" if out_at else "IN")
     ]
+
+
+def test_an_advice_or_a_release_can_be_withdrawn_without_being_repeated(told):
+    names = "customs_released_at", "pickup_advised_at", "state"
+    assert told("ADVISED", *names) == [(None, "05040800", "CP")]
 
 
 def test_a_corrected_arrival_keeps_its_visits_id(told):

@@ -73,7 +73,8 @@ pairs as (
         ) as is_same_document,
         case
             when is_named then 366
-            when concat(earlier.event) <> concat(fix.event) then null
+            when fix.event <> earlier.event then null
+            when fix.event is null and earlier.event is not null and fix.code is not null then null
             when not (is_earlier or is_same_document) then null
             when fix.occurred_at is null or fix.event = 'DUE' then {{ voyage_days() }}
             -- Some senders give every document one number, and some call every report a

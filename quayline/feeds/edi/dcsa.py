@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from quayline.errors import QuaylineError
 from quayline.feeds.edi.events import Events, locode
 from quayline.feeds.edi.json_values import MAX_DEPTH, TOO_DEEP, CutOffError, json_values
-from quayline.feeds.edi.moments import iso_moment
+from quayline.feeds.edi.moments import iso_moments
 from quayline.feeds.edi.segments import each
 
 BATCH_EVENTS = 5_000
@@ -146,9 +146,9 @@ def _add(rows: list[dict[str, str | None]], count: int, events: Events) -> None:
         return
     facts = {name: pa.array([row[name] for row in rows], pa.string()) for name in rows[0]}
     facts["event"] = events.look_up("DCSA", facts["sender"], facts["code"])
-    facts["occurred_at"] = events.moments(iso_moment, facts["written_time"])
+    facts["occurred_at"] = iso_moments(events.zone, facts["written_time"])
     facts["is_day_only"] = pc.less_equal(pc.binary_length(facts["written_time"]), 10)
-    facts["sent_at"] = events.moments(iso_moment, facts["sent_at"])
+    facts["sent_at"] = iso_moments(events.zone, facts["sent_at"])
     facts["is_empty"] = each(_IS_EMPTY.get, facts["is_empty"], gives=pa.bool_())
     events.add("DCSA", np.arange(count - len(rows), count) + 1, facts)
     rows.clear()

@@ -11,7 +11,7 @@ from quayline.feeds.edi.codes import MANIFESTS
 from quayline.feeds.edi.events import Events, Facts, kilograms, locode
 from quayline.feeds.edi.groups import Groups, Subjects, bare_groups
 from quayline.feeds.edi.messages import Messages
-from quayline.feeds.edi.moments import dated_moment, edifact_moment
+from quayline.feeds.edi.moments import dated_moments, edifact_moments
 from quayline.feeds.edi.segments import (
     NO_TEXT,
     NONE,
@@ -71,7 +71,7 @@ def read_edifact(block: Messages, message_type: str, chosen: np.ndarray, events:
     choices = [subjects.nearest(dated[is_in(qualifiers, own)]) for own in TIMES[message_type]]
     time = first_found(np.full(len(numbers), NONE), *choices)
     written = facts["written_time"] = segments.value(time, 1, 2)
-    facts["occurred_at"] = events.moments(edifact_moment, written, segments.value(time, 1, 3))
+    facts["occurred_at"] = edifact_moments(events.zone, written, segments.value(time, 1, 3))
     facts["is_day_only"] = pc.less_equal(pc.binary_length(written), 8)
     if message_type in _TIMED_BY_SENDING:
         facts["occurred_at"] = where(time == NONE, facts["sent_at"], facts["occurred_at"])
@@ -158,8 +158,8 @@ def _document(subjects: Subjects, events: Events) -> Facts:
     written_at, format_code = (segments.value(written, 1, component) for component in (2, 3))
     # Of a bare day and an envelope's time, the latter puts corrections in order.
     has_time = pc.greater(pc.binary_length(written_at), 8)
-    dated = events.moments(edifact_moment, written_at, format_code)
-    posted = events.moments(dated_moment, *(segments.value(envelope, 4, c) for c in (1, 2)))
+    dated = edifact_moments(events.zone, written_at, format_code)
+    posted = dated_moments(events.zone, *(segments.value(envelope, 4, c) for c in (1, 2)))
     is_other_day = pc.greater(pc.abs(pc.hours_between(dated, posted)), 24)
     is_better = pc.or_kleene(has_time, is_other_day)
     document = segments.value(head, 2)

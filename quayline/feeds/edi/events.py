@@ -3,7 +3,6 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import partial
@@ -19,6 +18,7 @@ from quayline.feeds.edi.segments import each, is_given, is_in, where
 
 SCHEMA = pa.schema([raw(EDI).schema.field(name) for name in EDI.column_names])
 MOST_KINDS_NOTED = 20
+_OF_SINGLE_BOXES = ("COARRI", "CODECO", "322")
 _SHOWN = ("sender", "container_number", "bill_of_lading", "code")
 # Bytes that could not be decoded, or UTF-8 that was declared as Latin-1.
 _GARBLED = r"\x{fffd}|[\xc2-\xef][\x80-\xbf]"
@@ -64,10 +64,6 @@ class Events:
     def look_up(self, message_type: str, senders: pa.Array, codes: pa.Array) -> pa.Array:
         return each(partial(self.codes.event, message_type), senders, codes)
 
-    def moments(self, read: Callable[..., int | None], *columns: pa.Array) -> pa.Array:
-        moments = each(partial(read, self.zone), *columns, gives=pa.int64())
-        return moments.cast(SCHEMA.field("occurred_at").type)
-
     def add(self, message_type: str, numbers: np.ndarray, facts: Facts) -> None:
         """Take rows with any of the feed's columns, and the ``written_time`` of each."""
         count = len(numbers)
@@ -77,23 +73,9 @@ class Events:
         rows = pa.Table.from_arrays(
             [facts.get(own.name, pa.nulls(count, own.type)) for own in SCHEMA], schema=SCHEMA
         )
-        has_event = is_given(facts["event"])
-        is_cancel = is_in(rows["message_function"].combine_chunks(), "cancel")
-        has_subject = is_given(facts["container_number"]) | is_given(facts["bill_of_lading"])
-        if is_cancel.any():
-            names = pc.coalesce(rows["replaces_id"], rows["document_id"]).combine_chunks()
-            has_subject |= is_cancel & is_given(names)
-        is_timed = is_given(facts["occurred_at"]) | is_cancel
-        # A release order with no expiry still says whose the goods are.
-        describes = message_type in MANIFESTS
-        if message_type == "COREOR":
-            is_undated = has_event & ~is_given(facts["written_time"]) & ~is_cancel
-            has_event, describes = has_event & ~is_undated, is_undated
-            rows = rows.set_column(1, "event", where(has_event, facts["event"]))
-        # A retraction may say no more than which event it withdraws.
-        describes = describes | (is_cancel & ~is_given(facts["code"]))
-        is_kept = has_subject & np.where(has_event, is_timed, describes)
-
+        has_event, is_kept = _sort_out(message_type, rows, facts["written_time"])
+        events = where(has_event, facts["event"])
+        rows = rows.set_column(SCHEMA.get_field_index("event"), "event", events)
         if len(bad := np.flatnonzero(has_event & ~is_kept)):
             told = pa.table(facts).select(["message_type", "event", "written_time", *_SHOWN])
             for number, row in zip(numbers[bad].tolist(), told.take(bad).to_pylist(), strict=True):
@@ -105,8 +87,9 @@ class Events:
 
     def _reject_row(self, number: int, row: dict[str, str | None]) -> None:
         what = f"{row['message_type']} {row['event']}"
-        if not (row["container_number"] or row["bill_of_lading"]):
-            reason = f"{what} names neither a container nor a bill"
+        may_go_by_bill = row["bill_of_lading"] and row["message_type"] not in _OF_SINGLE_BOXES
+        if not (row["container_number"] or may_go_by_bill):
+            reason = f"{what} names no container"
         elif written := row["written_time"]:
             reason = f"{what} has {written[:40]!r}, which is not a time between 1971 and 2099"
         else:
@@ -140,8 +123,28 @@ class Events:
             if own
         ]
         if self.described:
-            notes.append(f"{self.described:,} rows describe cargo and have no event.")
+            notes.append(f"Rows that describe cargo or withdraw a message: {self.described:,}.")
         return notes + [f"Warning: {what} ({count:,})." for what, count in self.warnings.items()]
+
+
+def _sort_out(message_type: str, rows: pa.Table, times: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Return which rows are events, and which rows are kept. An event that is not is rejected."""
+    has = {name: is_given(rows[name]) for name in rows.column_names}
+    is_cancel = is_in(rows["message_function"], "cancel")
+    has_subject = has["container_number"]
+    if message_type not in _OF_SINGLE_BOXES:
+        has_subject = has_subject | has["bill_of_lading"]
+    is_undated_order = (message_type == "COREOR") & has["event"] & ~is_given(times) & ~is_cancel
+    # An order with no expiry still says whose the goods are.
+    describes = is_undated_order | (message_type in MANIFESTS)
+    is_event = has["event"] & ~is_undated_order
+    # A cancellation may say no more than which message it withdraws, or which box.
+    withdraws = (
+        np.where(has_subject, is_event | describes | ~has["code"], has["document_id"])
+        | has["replaces_id"]
+    )
+    reports = has_subject & np.where(is_event, has["occurred_at"], describes)
+    return is_event, np.where(is_cancel, withdraws, reports)
 
 
 def tally(counts: Counter[str], kinds: pa.Array, prefix: str = "") -> None:

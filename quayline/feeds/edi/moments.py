@@ -1,11 +1,17 @@
-"""EDI's ways of writing a time, to microseconds since 1970. What is no time gives None."""
+"""EDI's ways of writing a time, to moments in UTC. What is no time gives null."""
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 from zoneinfo import ZoneInfo
 
-_WRITTEN = re.compile(r"(\d{6,20}) ?([A-Za-z]{0,4}[+-]?[\d:]{0,5})", re.ASCII)
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from quayline.datasets import TIME
+from quayline.feeds.edi.segments import beside, each, is_in, where
+
+_WRITTEN = r"^(?P<digits>(?:\d\d){3,10}) ?(?P<zone>[A-Z]{1,3}\d{0,2}|[A-Z]{0,3}[+-][\d:]{1,5}|)$"
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+P]|[-M])(\d\d?):?([0-5]\d)?")
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 
@@ -49,42 +55,58 @@ def _since_1970(clock: datetime, zone: tzinfo | None) -> int | None:
     return (clock - _EPOCH - offset) // _MICROSECOND
 
 
-def _moment(digits: str, zone: tzinfo | None, *, has_century: bool) -> int | None:
-    if not has_century:
-        digits = ("19" if digits > "7" else "20") + digits
-    day, time = digits[:8], digits[8:14] or "00"
+def _hour(local: tzinfo, digits: str, zone: str) -> int | None:
     try:
-        if time in ("2400", "240000"):
-            return _since_1970(datetime.fromisoformat(day) + timedelta(days=1), zone)
-        return _since_1970(datetime.fromisoformat(f"{day}T{time}"), zone)
+        day, hours = datetime.fromisoformat(digits[:8]), int(digits[8:])
+        clock = day + timedelta(hours=hours)
     except (ValueError, OverflowError):
         return None
+    return _since_1970(clock, local if zone in ("", "LT") else _zone(zone)) if hours <= 24 else None
 
 
-def edifact_moment(local: tzinfo, value: str, format_code: str) -> int | None:
-    """Go by the value's length, since format codes are often wrong, and by the code if in doubt."""
-    if not (written := _WRITTEN.fullmatch(value)) or len(written[1]) % 2:
-        return None
-    digits, zone = written.groups()
-    is_short = (
-        len(digits) == 6
-        or (len(digits) == 10 and format_code != "203")
-        or (len(digits) == 12 and format_code in ("202", "206", "302"))
+def _moments(local: tzinfo, digits: pa.Array, is_short: pa.Array, zones: pa.Array) -> pa.Array:
+    """Read digits from the year down. The calendar is asked once for each distinct hour."""
+    century = where(is_short, where(pc.greater(digits, "7"), "19", "20"), "")
+    whole = pc.ascii_rpad(pc.binary_join_element_wise(century, digits, ""), 14, "0")
+    hour, minute, second = (
+        pc.utf8_slice_codeunits(whole, *span) for span in ((0, 10), (10, 12), (12, 14))
     )
-    return _moment(digits, _zone(zone.upper()) if zone else local, has_century=not is_short)
+    seconds = pc.add(pc.multiply(minute.cast(pa.int64()), 60), second.cast(pa.int64()))
+    moments = pc.add(
+        each(partial(_hour, local), hour, zones, gives=pa.int64()), pc.multiply(seconds, 10**6)
+    )
+    is_on_the_clock = pc.less(pc.max_element_wise(minute, second), "60")
+    return where(is_on_the_clock, moments, None).cast(TIME)
 
 
-def dated_moment(local: tzinfo, day: str, time: str, zone: str = "") -> int | None:
-    """Read a day and a time of day that stand apart, as in X12 and in envelopes."""
-    if len(day) not in (6, 8) or len(time) in (1, 3, 5) or not (day + time).isdecimal():
-        return None
-    own = local if zone in ("", "LT") else _zone(zone)
-    return _moment(day + time, own, has_century=len(day) == 8)
+def edifact_moments(local: tzinfo, values: pa.Array, formats: pa.Array) -> pa.Array:
+    """Go by a value's length, since format codes are often wrong, and by the code if in doubt."""
+    parts = pc.extract_regex(pc.ascii_upper(values), _WRITTEN)
+    digits, zones = parts.flatten()
+    length = pc.binary_length(digits).fill_null(0).to_numpy()
+    is_short = (length == 6) | ((length == 10) & ~is_in(formats, "203"))
+    is_short |= (length == 12) & is_in(formats, "202", "206", "302")
+    return _moments(local, digits, is_short, zones)
 
 
-def iso_moment(local: tzinfo, value: str) -> int | None:
-    try:
-        moment = datetime.fromisoformat(value.upper())
-    except ValueError:
-        return None
-    return _since_1970(moment.replace(tzinfo=None), moment.tzinfo or local)
+def dated_moments(
+    local: tzinfo, days: pa.Array, times: pa.Array, zones: pa.Array | None = None
+) -> pa.Array:
+    """Read days and times of day that stand apart, as in X12 and in envelopes."""
+    is_whole = pc.match_substring_regex(
+        beside(" ", days, times), r"^(\d\d){3,4}( \d{4}(\d{2,4})?)?$"
+    )
+    digits = where(pc.and_(is_whole, days.is_valid()), beside("", days, times))
+    is_short = pc.equal(pc.binary_length(days), 6)
+    return _moments(local, digits, is_short, zones or pa.nulls(len(days), pa.string()))
+
+
+def iso_moments(local: tzinfo, values: pa.Array) -> pa.Array:
+    def read(value: str) -> int | None:
+        try:
+            moment = datetime.fromisoformat(value.upper())
+        except ValueError:
+            return None
+        return _since_1970(moment.replace(tzinfo=None), moment.tzinfo or local)
+
+    return each(read, values, gives=pa.int64()).cast(TIME)

@@ -19,6 +19,7 @@ from quayline.settings import Layout
 
 # Parties to the trade. Any other, such as a driver or a crew member, keeps only its role.
 _TRADERS = b"CN|IM|N1|NI|BJ|CZ|SH|CA|CF|MS|MR"
+_INTERCHANGE = re.compile(rb"(?<![^\x1c])(?=UNB\x1d)")
 # Contacts, persons, driving licences, and every leg of transport.
 _PERSONAL = re.compile(
     rb"\x1c(?:(?P<role>(?:NAD|N1)\x1d(?!(?:%s)\x1d)\w*|(?:CTA|COM|PER|NM1|G61|N9\x1d5J)(?=\x1d))"
@@ -53,7 +54,8 @@ def _write(member: Member, file: IO[bytes] | gzip.GzipFile, layout: Layout) -> N
 def _interchanges(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for syntax, is_new, text in tokenize(chunks):
         blanked = _PERSONAL.sub(_blank, TERMINATOR + text)[1:]
-        yield syntax.advice * is_new + syntax.restore(blanked)
+        first, *others = map(syntax.restore, _INTERCHANGE.split(blanked))
+        yield syntax.advice.join([syntax.advice * (is_new and bool(first)) + first, *others])
 
 
 def _blank(segment: re.Match[bytes]) -> bytes:

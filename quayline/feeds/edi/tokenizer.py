@@ -6,8 +6,9 @@ characters resolved and line breaks dropped. After that, splitting needs no furt
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from quayline.errors import QuaylineError
 
@@ -98,52 +99,58 @@ class Syntax:
         return text.translate(bytes.maketrans(b"".join(self._own), b"".join(self._own.values())))
 
 
+def _opened(opening: re.Match[bytes]) -> tuple[Syntax, int]:
+    """Return an interchange's syntax, and where its first segment starts."""
+    text, kind = opening.string, opening.lastgroup
+    start = opening.end() if kind == "end" else opening.start()
+    if kind in ("element", "isa_end"):
+        return _syntax(opening["element"], opening["isa_end"] or b"\n"), start
+    if kind == "bare_end":
+        return _syntax(opening["bare_element"], opening["bare_end"]), start
+    if kind == "end":
+        marks = opening["marks"].translate(None, b"\r\n"), opening["end"]
+    elif opening[0][-1:] == ELEMENT:
+        marks = COMPONENT + ELEMENT + b". ", TERMINATOR
+    else:
+        marks = b":+.?", b"\n" if _ENDED_BY_A_LINE.match(text, start, start + _LOOKAHEAD) else b"'"
+    head = text[start : start + 40].translate(None, b" \t\r\n")[:8]
+    return _edifact_syntax(*marks, head[4:] if head[:3] == b"UNB" else b""), start
+
+
 _syntax = lru_cache(64)(Syntax)
 
 
 @lru_cache(64)
-def _with_character_set(syntax: Syntax, name: bytes) -> Syntax:
-    return replace(syntax, encoding=_CHARACTER_SETS.get(name, "utf-8"))
-
-
-def _opened(opening: re.Match[bytes]) -> tuple[Syntax, int]:
-    """Return an interchange's syntax, and where its first segment starts."""
-    found, start, text = opening.groupdict(), opening.start(), opening.string
-    if element := found["element"] or found.get("bare_element"):
-        return _syntax(element, found["isa_end"] or found.get("bare_end") or b"\n"), start
-    if found["marks"]:
-        marks = found["marks"].translate(None, b"\r\n")
-        component, element, _, release = (marks[i : i + 1] for i in range(4))
-        advice, start = b"UNA%s %s" % (marks, found["end"]), opening.end()
-        syntax = _syntax(element, found["end"], component, release.strip(), advice)
-    elif (found["plain"] or found["bare"]) == ELEMENT:
-        syntax = _syntax(ELEMENT, TERMINATOR, COMPONENT)
-    else:
-        is_by_line = _ENDED_BY_A_LINE.match(text, start, start + _LOOKAHEAD)
-        syntax = _syntax(b"+", b"\n" if is_by_line else b"'", b":", b"?")
-    head = text[start : start + 40].translate(None, b" \t\r\n")
-    return _with_character_set(syntax, head[4:8] if head[:3] == b"UNB" else b""), start
+def _edifact_syntax(marks: bytes, terminator: bytes, character_set: bytes) -> Syntax:
+    component, element, _, release = (marks[i : i + 1] for i in range(4))
+    advice = b"UNA%s %s" % (marks, terminator)
+    encoding = _CHARACTER_SETS.get(character_set, "utf-8")
+    return Syntax(element, terminator, component, release.strip(), advice, encoding)
 
 
 def _stretches(chunks: Iterable[bytes]) -> Iterator[tuple[Syntax, bool, bytes]]:
-    """Yield the text in stretches of one syntax, each with whether it opens an interchange."""
+    """Yield the text in stretches of one syntax, each with whether it starts afresh."""
     syntax, is_new, text, skip, passed = None, False, b"", 0, 0
-    for chunk in _then_none(chunks):
-        text += chunk or b""
+    for chunk in chain(filter(None, chunks), [b""]):
+        text += chunk
         settled, start = len(text) - _LOOKAHEAD if chunk else len(text), 0
-        while True:
-            opening = (_NEXT_OPENING if syntax else _FIRST_OPENING).search(text, skip)
-            if not opening or opening.start() >= settled:
+        alike: list[bytes] = []
+        while opening := (_NEXT_OPENING if syntax else _FIRST_OPENING).search(text, skip):
+            if opening.start() >= settled:
                 break
-            if syntax:
-                yield syntax, is_new, text[start : opening.start()]
-            (syntax, start), is_new = _opened(opening), True
+            alike.append(text[start : opening.start()])
+            following, start = _opened(opening)
             # The UNB after a UNA opens nothing more.
-            skip = text.index(b"U", start) + 1 if syntax.advice else opening.end()
-        if settled > start:
+            skip = text.index(b"U", start) + 1 if start > opening.start() else opening.end()
+            # Many senders give each message an interchange. Those are standardized together.
+            if following is syntax and alike[-1].rstrip(b"\r\n")[-1:] == syntax.terminator:
+                continue
             if syntax:
-                yield syntax, is_new, text[start:settled]
-            start, is_new = settled, False
+                yield syntax, is_new, b"".join(alike)
+            syntax, is_new, alike = following, True, []
+        if syntax:
+            yield syntax, is_new, b"".join(alike) + text[start : max(settled, 0)]
+        start, is_new = max(start, settled), False
         passed += start
         if not syntax and passed > MAX_SEGMENT_BYTES:
             break
@@ -155,13 +162,8 @@ def _stretches(chunks: Iterable[bytes]) -> Iterator[tuple[Syntax, bool, bytes]]:
         )
 
 
-def _then_none(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
-    yield from filter(None, chunks)
-    yield None
-
-
 def tokenize(chunks: Iterable[bytes]) -> Iterator[tuple[Syntax, bool, bytes]]:
-    """Yield runs of whole segments, each with its syntax and whether it opens an interchange."""
+    """Yield runs of whole segments, each with its syntax and whether they start afresh."""
     rest, last = b"", None
     for syntax, is_new, text in _stretches(chunks):
         if is_new and last and rest.strip(b" " + _RELEASE):

@@ -10,7 +10,7 @@ from stdnum import iso6346
 from quayline.feeds.edi.events import Events, Facts, kilograms, locode
 from quayline.feeds.edi.groups import Groups, Subjects, bare_groups
 from quayline.feeds.edi.messages import Messages
-from quayline.feeds.edi.moments import dated_moment
+from quayline.feeds.edi.moments import dated_moments
 from quayline.feeds.edi.segments import NONE, beside, each, is_given, is_in, where
 
 TRANSACTION_SETS = ("315", "322", "350")
@@ -34,7 +34,7 @@ def read_x12(block: Messages, message_type: str, chosen: np.ndarray, events: Eve
     facts["event"] = events.look_up(message_type, facts["sender"], facts["code"])
     day, time = facts.pop("day"), facts.pop("time")
     zone = facts.pop("zone", pa.nulls(len(day), pa.string()))
-    facts["occurred_at"] = events.moments(dated_moment, day, time, zone)
+    facts["occurred_at"] = dated_moments(events.zone, day, time, zone)
     facts["written_time"] = beside(" ", day, time, zone)
     facts["is_day_only"] = time.is_null()
 
@@ -84,8 +84,8 @@ def _shared(subjects: Subjects, events: Events) -> Facts:
     return {
         "sender": pc.coalesce(value(envelope, 6), value(group, 2)),
         "sent_at": pc.coalesce(
-            events.moments(dated_moment, value(group, 4), value(group, 5)),
-            events.moments(dated_moment, value(envelope, 9), value(envelope, 10)),
+            dated_moments(events.zone, value(group, 4), value(group, 5)),
+            dated_moments(events.zone, value(envelope, 9), value(envelope, 10)),
         ),
         "container_number": each(_number, value(box, 1), value(box, 2), value(box, 18)),
         "iso_type": value(box, 22),
