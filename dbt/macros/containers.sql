@@ -28,7 +28,3 @@
 {% macro days_apart(one, other) -%}
     abs({{ hours_between(one, other) }}) / 24
 {%- endmacro %}
-
-{% macro stamp(moment) -%}
-    strftime(timezone('UTC', {{ moment }}), '%Y%m%dT%H%M%S')
-{%- endmacro %}

@@ -8,6 +8,8 @@ import pytest
 from quayline.demo import edi_files
 from quayline.demo.boxes import simulate_boxes
 from quayline.demo.quay import TIMEZONE
+from quayline.feeds.declared.edi import EDI
+from quayline.ingest import ingest
 from quayline.site import Site
 from quayline.sql import query
 from tests.edi_support import equipment, interchange, message, x12
@@ -121,6 +123,7 @@ FIRST = [
     gate_out("EMPTY", "05020800", status="3+4"),
     discharge("RELAY", "05010800", status="+5"),
     report("COARRI", "BGM+46", "RELAY", "05030800", status="+5"),
+    manifest("04200000", "B8", "TEA", "SGP+AWAITED", head="85+M2+9"),
     discharge("ADVISED", "05010800"),
     sent("05020800", message("COPINO", "BGM+104+P1+9", equipment("ADVISED"))),
     sent("05030800", message("COPINO", "BGM+104+P2+1", "RFF+ACW:P1", "EQD+CN+ADVISED")),
@@ -135,6 +138,9 @@ SECOND = [
     gate_out("RESENT", "05030900", head="G9+7", at="05040000"),
     gate_out("EARLYFIX", "05030900", head="E1+9"),
     discharge("BACKWARDS", "05010800"),
+    manifest("04200000", "B7", "TEA", "SGP+RENAMED"),
+    manifest("04250000", "B8", "RICE", "SGP+AWAITED", head="85+M2+5"),
+    discharge("AWAITED", "05010800"),
     discharge("RENAMED", "04300800", head="D1+5", at="05020000"),
 ]
 TRACKED = [
@@ -161,6 +167,7 @@ def boxes():
 def port(tmp_path_factory, boxes):
     site = Site.create(tmp_path_factory.mktemp("boxes"), text=SETTINGS)
     drop(site, "first.edi", "\n".join(FIRST), "edi")
+    ingest(site, EDI)
     drop(site, "second.edi", "\n".join(SECOND), "edi")
     drop(site, "tracked.json", json.dumps(TRACKED), "edi")
     drop(site, "yard.csv", TABLE, "containers")
@@ -219,8 +226,10 @@ def test_an_advice_or_a_release_can_be_withdrawn_without_being_repeated(told):
     assert told("ADVISED", *names) == [(None, "05040800", "CP")]
 
 
-def test_a_corrected_arrival_keeps_its_visits_id(told):
+def test_a_visit_keeps_the_id_that_its_first_report_gave_it(told):
     assert told("RENAMED", "visit_id", "in_at") == [("RENAMED-20100501T000000", "04300800")]
+    assert told("AWAITED", "visit_id", "cargo_text") == [("AWAITED-20100419T160000", "RICE")]
+    assert told("COMING", "visit_id") == [("COMING-20100504T160000",)]
 
 
 def test_a_box_that_returns_has_a_visit_and_papers_for_each_stay(told):

@@ -59,29 +59,20 @@ first_told as (
     select
         container_number,
         stay,
-        arg_min(occurred_at, (received_at, row_id)) as named_at
+        min(received_at) as first_received_at,
+        arg_min(occurred_at, (received_at, row_id)) as first_in_at
     from arrivals
     group by container_number, stay
-),
-
-named as (
-    select
-        stays.*,
-        concat(
-            stays.container_number,
-            '-',
-            {{ stamp('coalesce(first_told.named_at, stays.starts_at)') }}
-        ) as name
-    from stays
-    left join first_told
-        on stays.container_number = first_told.container_number and stays.stay = first_told.stay
 )
 
 select
-    concat_ws('-', name, nullif(row_number() over (partition by name order by stay), 1))
-        as visit_id,
-    * exclude (name, left_at),
+    stays.* exclude (stays.left_at),
+    first_told.first_received_at,
+    first_told.first_in_at,
     -- A gate-out with no time of day would otherwise come before that day's discharge.
-    case when left_at is not null then greatest(left_at, in_at) end as out_at,
-    lead(stay) over (partition by container_number order by stay) is not null as has_returned
-from named
+    case when stays.left_at is not null then greatest(stays.left_at, stays.in_at) end as out_at,
+    lead(stays.stay) over (partition by stays.container_number order by stays.stay) is not null
+        as has_returned
+from stays
+left join first_told
+    on stays.container_number = first_told.container_number and stays.stay = first_told.stay

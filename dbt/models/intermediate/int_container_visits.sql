@@ -7,6 +7,7 @@ ranked as (
     select
         events.*,
         placed.visit_id,
+        placed.stay,
         row_number() over (
             partition by placed.visit_id
             order by events.authority asc, events.sent_at desc, events.row_id desc
@@ -29,6 +30,7 @@ told as (
     select
         visit_id,
         any_value(container_number) as container_number,
+        any_value(stay) as stay,
         min(occurred_at) filter (event = 'CR') as customs_released_at,
         min(occurred_at) filter (event = 'CP') as pickup_advised_at,
         arg_min(occurred_at, newest) filter (event = 'DUE') as due_at,
@@ -74,7 +76,8 @@ visits as (
         date_trunc('hour', coalesce(stays.starts_at, told.announced_at)) as ship_at,
         [told.voyage, told.vessel_id, upper(told.vessel_name)] as ship_names
     from told
-    left join {{ ref('int_container_stays') }} as stays on told.visit_id = stays.visit_id
+    left join {{ ref('int_container_stays') }} as stays
+        on told.container_number = stays.container_number and told.stay = stays.stay
 ),
 
 calls as (
@@ -116,7 +119,7 @@ calls_of_ships as (
 
 select
     visits.* exclude (
-        visits.arrival, visits.has_returned, visits.goes_on_by_sea,
+        visits.stay, visits.arrival, visits.has_returned, visits.goes_on_by_sea,
         visits.ship_at, visits.ship_names
     ) replace (coalesce(visits.call_id, calls_of_ships.call_id) as call_id),
     {{ size_ft('visits.iso_type') }} as size_ft,

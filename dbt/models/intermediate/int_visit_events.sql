@@ -2,20 +2,26 @@ with run as (
     select * from {{ ref('stg_run') }}
 ),
 
+events as (
+    select * from {{ ref('int_container_events') }}
+),
+
 stays as (
     select * from {{ ref('int_container_stays') }}
 ),
 
 -- Releases, advices, due dates and manifests: what may come before the box, or after it has left.
 papers as (
-    select * from {{ ref('int_container_events') }}
-    where not is_move and is_here and status = 'standing' and container_number is not null
+    select * from events
+    where
+        not is_move and is_here and container_number is not null
+        and (status = 'standing' or announces)
 ),
 
 candidates as (
     select
         papers.event_id,
-        stays.visit_id,
+        stays.stay,
         list_has_any(papers.bills, stays.bills) is true as shares_bill,
         list_contains(stays.voyages, papers.voyage) is true as shares_voyage,
         (len(papers.bills) * len(stays.bills) > 0 and not shares_bill) is true as is_other_bill,
@@ -46,7 +52,7 @@ candidates as (
 placed as (
     select
         event_id,
-        arg_min(visit_id, (not shares_bill, not shares_voyage, is_other_bill, gap)) as visit_id
+        arg_min(stay, (not shares_bill, not shares_voyage, is_other_bill, gap)) as stay
     from candidates
     where is_possible
     group by event_id
@@ -61,29 +67,70 @@ waiting as (
     window box as (partition by papers.container_number order by papers.placed_at)
 ),
 
+-- Visits that are only announced are numbered after any that a box has made.
 voyages as (
     select
         *,
-        max(
-            case when coalesce(quiet_days > {{ voyage_days() }}, true) then placed_at end
-        ) over (partition by container_number order by placed_at) as first_at
+        1000000 + count_if(coalesce(quiet_days > {{ voyage_days() }}, true)) over (
+            partition by container_number order by placed_at
+        )::integer as stay
     from waiting
+),
+
+members as (
+    select
+        event_id,
+        stay
+    from {{ ref('int_container_moves') }}
+    union all
+    select * from placed
+    union all
+    select
+        event_id,
+        stay
+    from voyages
+    qualify bool_or(announces and status = 'standing') over (partition by container_number, stay)
+),
+
+-- A visit is named after its manifest or its arrival, whichever was received first, even if that
+-- has been corrected since. Then nothing that comes later renames it.
+origins as (
+    select
+        events.container_number,
+        members.stay,
+        coalesce(
+            arg_min(events.placed_at, (events.received_at, events.placed_at)) filter (
+                events.announces
+                and coalesce(events.placed_at <= stays.starts_at, true)
+                and coalesce(events.received_at <= stays.first_received_at, true)
+            ),
+            any_value(coalesce(stays.first_in_at, stays.starts_at))
+        ) as named_at
+    from members
+    inner join events on members.event_id = events.event_id
+    left join stays
+        on events.container_number = stays.container_number and members.stay = stays.stay
+    group by events.container_number, members.stay
+),
+
+named as (
+    select
+        *,
+        concat_ws(
+            '-',
+            container_number,
+            strftime(timezone('UTC', named_at), '%Y%m%dT%H%M%S'),
+            nullif(row_number() over (partition by container_number, named_at order by stay), 1)
+        ) as visit_id
+    from origins
+    where named_at is not null
 )
 
 select
-    moves.event_id,
-    stays.visit_id
-from {{ ref('int_container_moves') }} as moves
-inner join stays on moves.container_number = stays.container_number and moves.stay = stays.stay
-
-union all
-
-select * from placed
-
-union all
-
-select
-    event_id,
-    concat(container_number, '-announced-', {{ stamp('first_at') }}) as visit_id
-from voyages
-qualify bool_or(announces) over (partition by container_number, first_at)
+    members.event_id,
+    members.stay,
+    named.visit_id
+from members
+inner join events on members.event_id = events.event_id
+inner join named on events.container_number = named.container_number and members.stay = named.stay
+where events.status = 'standing'

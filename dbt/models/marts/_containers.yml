@@ -4,8 +4,8 @@ models:
     columns:
       - name: visit_id
         description: >
-          The box and the first time reported for its arrival, which later reports leave as it is.
-          Until an arrival is reported, a visit has a provisional id.
+          The box and the time of its manifest or its arrival, whichever was received first.
+          Later reports and corrections leave it as it is.
       - {name: container_number, description: "The box's number, in capitals and without spaces."}
       - name: state
         description: >
