@@ -2,9 +2,9 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import NoReturn
 
 import numpy as np
@@ -17,16 +17,23 @@ from quayline.feeds.cells import HEADER_SEARCH_ROWS, BrokenRow, Cells, find_head
 
 DELIMITERS = ",;\t|"
 MAX_LINE_BYTES = 2**22
+# A block's size in bytes does not bound its work: short rows are many, and each may be filled up.
+BLOCK_ROWS, BLOCK_CELLS = 2**18, 2**23
 
 
-def read_delimited(texts: Iterator[str], wanted: Collection[str]) -> Iterator[Cells]:
-    """Yield a table for each of a file's pieces, which end with whole lines."""
+def read_delimited(
+    texts: Iterator[str], wanted: Collection[str], in_blocks: bool
+) -> Iterator[Cells]:
+    """Yield a file's rows, in blocks or whole. Its ``texts`` end with whole lines."""
     body = next(texts)
     try:
         delimiter, headings, last_row, start = _find_layout(body[:MAX_LINE_BYTES], wanted)
     except csv.Error as error:
         raise QuaylineError(f"its first lines are not a table ({error}).") from None
     body = body[start:]
+    if in_blocks:
+        texts = split_lines(chain([body], texts), min(BLOCK_ROWS, BLOCK_CELLS // len(headings)))
+        body = next(texts)
     for text in texts:
         end = _end_of_rows(body, delimiter, len(headings))
         if end:
@@ -34,6 +41,18 @@ def read_delimited(texts: Iterator[str], wanted: Collection[str]) -> Iterator[Ce
             yield cells
         body = body[end:] + text
     yield _read_rows(body, delimiter, headings, last_row)[0]
+
+
+def split_lines(texts: Iterable[str], most: int) -> Iterator[str]:
+    """Yield the texts, with those of too many lines cut into halves."""
+    for text in texts:
+        mark = "\n" if "\n" in text else "\r"
+        if text.count(mark) <= most:
+            yield text
+        else:
+            middle = len(text) // 2
+            end = text.rfind(mark, 0, middle) + 1 or text.find(mark, middle) + 1
+            yield from split_lines([text[:end], text[end:]], most)
 
 
 def refuse_long_row() -> NoReturn:

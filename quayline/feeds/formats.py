@@ -20,7 +20,7 @@ from quayline.feeds.cells import (
     tidy,
     value_text,
 )
-from quayline.feeds.delimited import MAX_LINE_BYTES, read_delimited, refuse_long_row
+from quayline.feeds.delimited import MAX_LINE_BYTES, read_delimited, refuse_long_row, split_lines
 from quayline.feeds.unpack import MAX_STREAMED_BYTES, Member, check_size, open_members
 from quayline.feeds.workbook import read_workbook
 from quayline.settings import Layout
@@ -29,6 +29,7 @@ DELIMITED_SUFFIXES = (".csv", ".tsv", ".txt")
 JSON_SUFFIXES = (".jsonl", ".ndjson")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, *WORKBOOK_SUFFIXES, ".parquet")
+JSON_BLOCK_LINES = 20_000
 # About what a cell takes as text.
 _CELL_BYTES = 8
 
@@ -50,13 +51,14 @@ def read_blocks(
     """Yield a member's tables: whole, or else in blocks of rows. A workbook is always whole."""
     blocks: Iterable[Cells]
     if member.suffix in DELIMITED_SUFFIXES:
-        blocks = read_delimited(_decode(member, layout, block_bytes), wanted)
+        blocks = read_delimited(_decode(member, layout, block_bytes), wanted, bool(block_bytes))
     elif member.suffix in WORKBOOK_SUFFIXES:
         blocks = read_workbook(member.read_whole(), layout.sheet, wanted)
     elif member.suffix == ".parquet":
         blocks = _read_parquet(member.read_whole(), block_bytes)
     elif member.suffix in JSON_SUFFIXES:
-        blocks = _read_json_lines(_decode(member, layout, block_bytes))
+        texts = _decode(member, layout, block_bytes)
+        blocks = _read_json_lines(split_lines(texts, JSON_BLOCK_LINES) if block_bytes else texts)
     else:
         raise QuaylineError(
             "its name must end in .csv, .tsv, .txt, .xlsx, .parquet or .jsonl, "

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 from quayline.errors import QuaylineError
+from quayline.feeds import delimited
 from quayline.feeds.ais import reader, tables
 from quayline.settings import Settings, SiteSettings
 from tests.support import quayline, utc
@@ -150,7 +151,8 @@ def test_a_date_at_the_end_of_a_large_table_settles_those_at_its_start(read, sma
         read(start, "day.csv")
 
 
-def test_a_file_of_bad_rows_is_refused_without_reading_on(read, small_blocks, monkeypatch):
+def test_a_file_of_bad_rows_is_refused_without_reading_on(read, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_ROWS", 20)
     monkeypatch.setattr(reader, "MOST_LEADING_REJECTS", 10)
 
     with pytest.raises(QuaylineError, match="rows can be read, first row 2: reported_at 'never'"):
