@@ -1,6 +1,7 @@
 """Telling apart the transmitters that share an MMSI, and stray positions from both."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,21 +13,27 @@ MOST_OPEN_CHAINS = 8
 WORTH_COMPILING = 100_000
 
 
-def chain_reports(
-    mmsi: np.ndarray,
-    seconds: np.ndarray,
-    latitude: np.ndarray,
-    longitude: np.ndarray,
-    limits: Limits,
-) -> np.ndarray:
+class Fixes(NamedTuple):
+    """Reports in order of MMSI and time."""
+
+    mmsi: np.ndarray
+    seconds: np.ndarray
+    latitude: np.ndarray
+    longitude: np.ndarray
+
+    def at(self, rows: np.ndarray) -> "Fixes":
+        return Fixes._make(values[rows] for values in self)
+
+
+def chain_reports(fixes: Fixes, limits: Limits) -> np.ndarray:
     """Return for each report the index of the first report of its chain.
 
     A report continues the nearest chain of its MMSI from which a ship could have got there, or else
-    begins one. The reports must be in order of MMSI and time.
+    begins one.
     """
-    link = compiled(_link, allocates=True) if len(mmsi) > WORTH_COMPILING else _link
-    chain = np.empty(len(mmsi), np.int64)
-    link(mmsi, seconds, latitude, longitude, limits.gap_seconds, limits.metres_per_second, chain)
+    chain = np.empty(len(fixes.mmsi), np.int64)
+    link = compiled(_link, allocates=True) if len(chain) > WORTH_COMPILING else _link
+    link(*fixes, limits.gap_seconds, limits.metres_per_second, chain)
     return chain
 
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 import pandas as pd
 
-from models.tracks.chains import chain_reports
+from models.tracks.chains import Fixes, chain_reports
 from models.tracks.geometry import offsets, steps
 from models.tracks.limits import SLACK_METRES, Limits
 
@@ -45,6 +45,7 @@ def judge_reports(reports: pd.DataFrame, limits: Limits) -> pd.DataFrame:
     order = _by_ship_and_time(mmsi, seconds)
     reports, mmsi, seconds = reports.take(order), mmsi[order], seconds[order]
     latitude, longitude = (reports[name].to_numpy(float) for name in ("latitude", "longitude"))
+    fixes = Fixes(mmsi, seconds, latitude, longitude)
     knots = reports.get("speed_knots", pd.Series(np.nan, reports.index)).to_numpy(float)
 
     verdict = np.zeros(len(reports), np.int8)
@@ -52,24 +53,19 @@ def judge_reports(reports: pd.DataFrame, limits: Limits) -> pd.DataFrame:
     for block in NOT_SHIPS:
         verdict[slice(*np.searchsorted(mmsi, block))] = Verdict.NOT_A_SHIP
 
-    def still_kept(*more: np.ndarray) -> list[np.ndarray]:
-        rows = np.flatnonzero(verdict == Verdict.KEPT)
-        return [rows, *(values[rows] for values in (mmsi, seconds, latitude, longitude, *more))]
-
-    rows, *fixes = still_kept()
+    rows = np.flatnonzero(verdict == Verdict.KEPT)
+    suspects = rows[np.isin(mmsi[rows], mmsi[rows[1:][_is_impossible(fixes.at(rows), limits)]])]
     chain = np.full(len(reports), -1)
-    is_suspect = np.isin(fixes[0], fixes[0][1:][_is_impossible(*fixes, limits=limits)])
-    suspects = [values[is_suspect] for values in fixes]
-    chain[rows[is_suspect]] = chains = chain_reports(*suspects, limits=limits)
-    verdict[rows[is_suspect]] = _judge_chains(chains, suspects[0], suspects[1], limits)
+    chain[suspects] = chain_reports(fixes.at(suspects), limits)
+    verdict[suspects] = _judge_chains(chain[suspects], mmsi[suspects], seconds[suspects], limits)
 
-    rows, *fixes = still_kept(knots)
-    verdict[rows[1:-1][_is_spike(*fixes)]] = Verdict.JUMP
+    rows = np.flatnonzero(verdict == Verdict.KEPT)
+    verdict[rows[1:-1][_is_spike(fixes.at(rows), knots[rows])]] = Verdict.JUMP
 
-    rows, ship, when, *_ = still_kept()
-    is_same_ship = np.diff(ship) == 0
+    rows = np.flatnonzero(verdict == Verdict.KEPT)
+    is_same_ship = np.diff(mmsi[rows]) == 0
     starts_track, follows_gap = np.zeros((2, len(reports)), bool)
-    follows_gap[rows[1:]] = is_same_ship & (np.diff(when) > limits.gap_seconds)
+    follows_gap[rows[1:]] = is_same_ship & (np.diff(seconds[rows]) > limits.gap_seconds)
     starts_track[rows[1:]] = ~is_same_ship | (np.diff(chain[rows]) != 0)
     starts_track[rows[:1]] = True
     return reports.reset_index(drop=True).assign(
@@ -100,13 +96,8 @@ def _by_ship_and_time(mmsi: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     return order[np.argsort(ships.astype(np.min_scalar_type(len(distinct))), kind="stable")]
 
 
-def _is_impossible(
-    mmsi: np.ndarray,
-    seconds: np.ndarray,
-    latitude: np.ndarray,
-    longitude: np.ndarray,
-    limits: Limits,
-) -> np.ndarray:
+def _is_impossible(fixes: Fixes, limits: Limits) -> np.ndarray:
+    mmsi, seconds, latitude, longitude = fixes
     elapsed = np.diff(seconds)
     is_far = np.hypot(*steps(latitude, longitude)) > limits.reach_metres(elapsed)
     return is_far & (np.diff(mmsi) == 0) & (elapsed <= limits.gap_seconds)
@@ -136,14 +127,9 @@ def _judge_chains(
     )
 
 
-def _is_spike(
-    mmsi: np.ndarray,
-    seconds: np.ndarray,
-    latitude: np.ndarray,
-    longitude: np.ndarray,
-    knots: np.ndarray,
-) -> np.ndarray:
+def _is_spike(fixes: Fixes, knots: np.ndarray) -> np.ndarray:
     """Find lone reports far from a ship at rest, which reports too seldom for speed to tell."""
+    mmsi, seconds, latitude, longitude = fixes
     is_still = knots < STILL_KNOTS
     is_step = (np.diff(mmsi) == 0) & (np.diff(seconds) <= STILL_STEP_SECONDS)
     metres = np.hypot(*steps(latitude, longitude))

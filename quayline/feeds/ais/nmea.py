@@ -105,11 +105,11 @@ class LogBlock:
             for least, most in (_POSITION_LENGTHS, _STATIC_LENGTHS)
         )
         is_wanted = np.isin(kind, [*fields.LENGTHS, *statics.LENGTHS], kind="table")
-        log.misshapen += np.count_nonzero(is_wanted & ~is_position & ~is_static)
+        log.misshapen += int(np.count_nonzero(is_wanted & ~is_position & ~is_static))
         reports = messages[np.flatnonzero(is_position)]
         decoded = decode_positions(reports)
         is_placed = values.is_on_earth(decoded["latitude"], decoded["longitude"])
-        log.unplaced += len(is_placed) - np.count_nonzero(is_placed)
+        log.unplaced += int(np.count_nonzero(~is_placed))
         is_sound = values.is_mmsi(decoded["mmsi"]) & (reports.epoch != NO_EPOCH)
 
         kept = np.flatnonzero(is_placed & is_sound)
@@ -131,7 +131,7 @@ class LogBlock:
             log.first_faulty_line = self.line_offset + faulty[0]
         log.faulty += len(faulty)
         log.sound += len(epoch[own])
-        log.timed += np.count_nonzero(epoch[own] != NO_EPOCH)
+        log.timed += int(np.count_nonzero(epoch[own] != NO_EPOCH))
         log.orphans += len(epoch[own]) - messages.fragments.sum()
         if not log.sound:
             raise QuaylineError(

@@ -1,7 +1,7 @@
 """From a log's bytes to its sound sentences, and from their fragments to messages."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -78,9 +78,9 @@ class Messages:
     length: np.ndarray
     characters: bytes
 
-    def __getitem__(self, chosen: np.ndarray) -> "Messages":
-        arrays = self.line, self.epoch, self.fragments, self.start, self.length
-        return Messages(*(own[chosen] for own in arrays), self.characters)  # type: ignore[call-arg]
+    def __getitem__(self, chosen: np.ndarray) -> Self:
+        names = ("line", "epoch", "fragments", "start", "length")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
     @property
     def kind(self) -> np.ndarray:

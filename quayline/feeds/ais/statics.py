@@ -1,7 +1,7 @@
 """Static messages, and giving each position report what its ship has said of itself."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,13 +39,18 @@ def decode_static(payload: bytes) -> tuple[int, Particulars]:
     except UnknownPartNoException:
         return 0, Particulars()
 
-    def number(name: str) -> float:
+    def number(name: str) -> Any:
         return getattr(message, name, None) or 0
 
     # An @ ends the name, whatever follows it.
     name = (getattr(message, "shipname", None) or "").split("@")[0].strip()
-    given = number("imo"), name, int(number("ship_type")), number("to_bow") + number("to_stern")
-    return message.mmsi, Particulars(*(value or None for value in (*given, number("draught"))))  # type: ignore[arg-type]
+    return message.mmsi, Particulars(
+        imo=number("imo") or None,
+        vessel_name=name or None,
+        ship_type=int(number("ship_type")) or None,
+        length_m=number("to_bow") + number("to_stern") or None,
+        draught_m=number("draught") or None,
+    )
 
 
 class Register:
@@ -65,7 +70,8 @@ class Register:
         for payload, at, time in zip(
             statics.payloads(), statics.line.tolist(), statics.epoch.tolist(), strict=True
         ):
-            if (ship := self._hear(payload)) in code_of:
+            ship = self._hear(payload)
+            if ship and ship in code_of:
                 versions.append((code_of[ship], at, time, self._ships[ship]))
         if len(self._ships) > MOST_SHIPS:
             raise QuaylineError(f"it names more than {MOST_SHIPS:,} ships. Split it by area.")
