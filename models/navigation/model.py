@@ -101,7 +101,9 @@ class Navigator:
         times = pd.to_datetime(given.pop("reported_at"), utc=True, format="ISO8601")
         reports = given.astype(float).assign(reported_at=times)
         reports["heading_deg"] = reports["heading_deg"].where(reports["heading_deg"] < 360)
-        minutes = minute_tracks(reports)
+        # AIS gives 91 and 181 for a position that is not available.
+        has_place = (reports["latitude"].abs() <= 90) & (reports["longitude"].abs() <= 180)
+        minutes = minute_tracks(reports[has_place])
         if minutes.empty:
             raise ValueError("The reports must follow a ship for two minutes or more.")
         states = self.describe(minutes, find_stops(minutes))[list(self.response_columns)]

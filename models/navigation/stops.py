@@ -18,6 +18,7 @@ JITTER_KNOTS = 2.0
 SHORTEST_STOP = np.timedelta64(10, "m")
 # A stop outlasts a swing or a bad fix, and a silence after which the ship lies where it lay.
 LONGEST_STIR_M = 200
+LONGEST_BAD_FIX, SAME_PLACE_M = np.timedelta64(8, "m"), 50
 LONGEST_SILENCE, FARTHEST_SWING_M = np.timedelta64(24, "h"), 500
 
 MINUTE = np.timedelta64(1, "m")
@@ -117,12 +118,14 @@ def join_spells(spells: pd.DataFrame) -> pd.DataFrame:
     began, ended = moments(spells, "started_at"), moments(spells, "ended_at")
     before, after = still[:-1], still[1:]
     moved = distances_m(numbers(spells, _FIRST)[after], numbers(spells, _LAST)[before])
+    apart = began[after] - ended[before]
+    is_bad_fix = (apart <= LONGEST_BAD_FIX) & (moved <= SAME_PLACE_M)
     starts = np.ones(len(still), bool)
     starts[1:] = (
         (ships[after] != ships[before])
-        | (np.diff(sailed) > LONGEST_STIR_M)
+        | ((np.diff(sailed) > LONGEST_STIR_M) & ~is_bad_fix)
         | (moved > FARTHEST_SWING_M)
-        | (began[after] - ended[before] > LONGEST_SILENCE)
+        | (apart > LONGEST_SILENCE)
     )
     leads, stop = np.flatnonzero(starts), np.cumsum(starts) - 1
     first, last = still[leads], still[np.roll(starts, -1)]

@@ -11,8 +11,11 @@ from models.navigation.status import Evidence
 from models.navigation.stops import STILL_KNOTS, numbers, track_starts
 from models.navigation.windows import CHANNELS, LONGEST_HISTORY, windows_of
 
-MOST_ROWS = 60_000
+MOST_ROWS, FITTED_ROWS = 60_000, 10_000
 MINUTES_AHEAD = 10
+
+# Target, method, metric, value and rows scored.
+Score = tuple[str, str, str, float, int]
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,10 @@ class Study:
         starts = track_starts(minutes)
         self.has_past = ~(starts | np.roll(starts, 1))[rows]
         ships = minutes["mmsi"].to_numpy()[rows]
-        self.fold = self.deal(ships)
+        self.fold = self._deal(ships)
         self.folds = range(self.fold.max() + 1)
 
-    def deal(self, ships: np.ndarray) -> np.ndarray:
+    def _deal(self, ships: np.ndarray) -> np.ndarray:
         """Deal ships to the folds in order of their rows, so that the folds are alike in size."""
         _, ship, counts = np.unique(ships, return_inverse=True, return_counts=True)
         return np.argsort(np.argsort(-counts, kind="stable"))[ship] % self.options.folds

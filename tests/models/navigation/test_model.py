@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 
 from benchmarks.navigation import plain_encode, plain_training
-from models.navigation import race as races
+from models.navigation import pattern_race
 from models.navigation.crbm import Crbm, draw_batches, throw_dice
 from models.navigation.model import Navigator
 from models.navigation.patterns import Patterns
+from models.navigation.race import race
 from models.navigation.ship_types import habit_sums
 from models.navigation.stops import find_stops
 from models.navigation.study import Options
@@ -31,8 +32,8 @@ def result(minutes):
     types = pd.Series(dict.fromkeys(CARGO[:-1], "cargo") | dict.fromkeys(FERRIES[:-1], "passenger"))
     with pytest.MonkeyPatch.context() as patch:
         # tslearn takes ten seconds to compile its time warping, which the demo port's run covers.
-        patch.setattr(races, "WARPED_ROWS", 10)
-        return races.race(minutes, find_stops(minutes), types, NO_APPROACHES, Options(folds=3))
+        patch.setattr(pattern_race, "WARPED_ROWS", 10)
+        return race(minutes, find_stops(minutes), types, NO_APPROACHES, Options(folds=3))
 
 
 def test_a_window_holds_its_own_track_and_nothing_later():
@@ -122,7 +123,7 @@ def test_a_saved_model_answers_position_reports_as_before(result, tmp_path):
 def test_ships_that_never_move_or_give_a_status_can_be_trained_on():
     idle = together(*(voyage(moor(400) | {"status": np.nan}, mmsi=mmsi) for mmsi in (1, 2, 3)))
 
-    result = races.race(idle, find_stops(idle), pd.Series(dtype=str), NO_APPROACHES, Options())
+    result = race(idle, find_stops(idle), pd.Series(dtype=str), NO_APPROACHES, Options())
 
     states = result.navigator.describe(idle, find_stops(idle))
     assert {*states["pattern"], *states["crbm_pattern"], *states["inferred_status"]} == {"still", 5}

@@ -30,6 +30,10 @@ def test_a_stop_outlasts_a_stir_or_a_silence_but_not_a_shift(between, count):
     assert len(spans(voyage(moor(30), between, moor(30)))) == count
 
 
+def test_a_bad_fix_that_throws_a_moored_ship_out_and_back_is_no_shift():
+    assert len(spans(voyage(moor(30), sail(3, 3), sail(3, 3, course=180), moor(30)))) == 1
+
+
 def test_a_pause_is_no_stop_and_no_tracks_have_none():
     minutes = voyage(sail(10), moor(9), sail(10))
 
