@@ -14,7 +14,6 @@ from models.yard import advice, outlook, simulation
 from models.yard.clock import Clock
 from models.yard.ground import Block, Plan, area_of
 from models.yard.stays import HOUR, Curves, usual_stays
-from models.yard.terms import Weights
 from quayline.datasets.dwell import DWELL_CURVES
 from quayline.datasets.yard import (
     STACK_ADVICE,
@@ -30,6 +29,7 @@ from quayline.site import Site
 # Raise it when the simulations would come out differently, and sites run them again.
 REVISION = 1
 PART = "latest"
+UNTUNED_POLICY = "plain"
 BACKTEST_PERIODS = ("validation", "test")
 # Forecasts made at one moment replace each other in this order.
 STATES = ("announced", "IN", "CR", "CP")
@@ -55,11 +55,7 @@ def simulate(site: Site) -> Done:
         lake.remove(dataset, PART)
     if not lake.features_file("yard_features").metadata.num_rows:
         return NO_BOXES
-    validation, test = (
-        simulation.Period(_curves(lake, period), _curves(lake, period, "no_text"))
-        for period in BACKTEST_PERIODS
-    )
-    visits = _visits(lake, pc.field("in_at").is_valid())
+    visits, validation, test = backtest_inputs(site)
     if not all(len(period.served.at_arrival(visits)) for period in (validation, test)):
         return Done("No simulations: the dwell forecast has no backtest yet.")
 
@@ -67,7 +63,7 @@ def simulate(site: Site) -> Done:
     usual = usual_stays(visits, validation.served)
     backtests = outlook.backtest(visits, validation.served, test.served, usual, clock)
     lake.write(YARD_BACKTESTS, PART, backtests)
-    compared = simulation.compare(
+    rows = simulation.compare(
         visits,
         validation,
         test,
@@ -77,17 +73,27 @@ def simulate(site: Site) -> Done:
         seeds=settings.seeds,
         next_run=clock.next_run,
     )
-    if compared is None:
+    if rows.empty:
         fewest = simulation.FEWEST_BOXES
         return Done(f"No simulations: each period of the dwell backtest needs {fewest} boxes.")
-    rows = compared.rows.assign(model_version=test.served.rows["model_version"].iloc[0])
+    rows = rows.assign(model_version=test.served.rows["model_version"].iloc[0])
     lake.write(YARD_SIMULATIONS, PART, rows)
-    summary = f"{len(rows):,} simulations."
-    if not compared.weights:
+    summary, policy = f"{len(rows):,} simulations.", simulation.policy_for_advice(rows)
+    if policy == simulation.FALLBACK:
         summary += " The forecasts did not beat levelling, so the advice levels."
-    chosen = {"made_from": made_from, "summary": summary, "weights": list(compared.weights or ())}
+    chosen = {"made_from": made_from, "summary": summary, "policy": policy}
     lake.write(YARD_TUNING, PART, pd.DataFrame([chosen]))
     return Done(summary, rows)
+
+
+def backtest_inputs(site: Site) -> tuple[pd.DataFrame, simulation.Period, simulation.Period]:
+    """Return the visits, and the forecasts of the dwell model's validation and test periods."""
+    lake = Lake(site)
+    validation, test = (
+        simulation.Period(_curves(lake, period), _curves(lake, period, "no_text"))
+        for period in BACKTEST_PERIODS
+    )
+    return _visits(lake, pc.field("in_at").is_valid()), validation, test
 
 
 def advise(site: Site) -> Done:
@@ -101,17 +107,18 @@ def advise(site: Site) -> Done:
     names = {block.name.casefold(): block.name for block in plan.blocks}
     positions["block"] = positions["block"].map(lambda name: names.get(name.casefold(), name))
     curves = _current_curves(lake, now)
-    weights = _weights(lake) if len(curves) else None
+    tuned = next(iter(lake.read(YARD_TUNING, [PART])["policy"]), UNTUNED_POLICY)
+    policy = tuned if len(curves) else simulation.FALLBACK
     rows = advice.advise(
         boxes,
         curves,
         positions,
         plan,
-        simulation.our_rule(weights),
+        simulation.our_rule(policy),
         class_hours=site.settings.yard.class_hours,
         now=now,
     ).assign(
-        strategy="quayline" if weights else "levelling",
+        policy=policy,
         model_version=curves.rows["model_version"].max(),
     )
     lake.write(STACK_ADVICE, PART, rows)
@@ -156,13 +163,6 @@ def _plan(site: Site) -> Plan:
 
 def _clock(site: Site) -> Clock:
     return Clock(site.timezone, site.settings.site.nightly_at)
-
-
-def _weights(lake: Lake) -> Weights | None:
-    """Return the weights that the simulations chose, or the defaults before there were any."""
-    for chosen in lake.read(YARD_TUNING, [PART])["weights"]:
-        return Weights(*map(float, chosen)) if len(chosen) else None
-    return Weights()
 
 
 def _fingerprint(site: Site) -> str:

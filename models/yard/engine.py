@@ -28,9 +28,13 @@ from models.yard.terms import (
 # Later than any real time, in hours, yet small enough to add hours to.
 NEVER = 1e9
 FORBIDDEN = 1e30
+# The fills at which the first and the second column of weights hold.
+SPARSE, DENSE = 0.25, 0.75
 
 # These allocate nothing. Without reference counts, handing them tuples of arrays is free.
-step = njit(cache=True, fastmath=True, error_model="numpy", _nrt=False)
+_OPTIONS = {"cache": True, "fastmath": True, "error_model": "numpy", "_nrt": False}
+step = njit(**_OPTIONS)
+inlined = njit(**_OPTIONS, forceinline=True)
 
 
 class Yard(NamedTuple):
@@ -42,8 +46,10 @@ class Yard(NamedTuple):
         forecast: Each box's newest forecast.
         stays: Each box's chance of being there at each hour of the rule's horizon.
         intact: The same for all of a stack's boxes together.
-        rivals: How the departures of the boxes in the yard fall on the horizon.
-        prices: Scratch: what a unit of ``intact`` costs at each tier.
+        typical: The mean of ``stays`` over the boxes in the yard.
+        rivals: How their departures fall on the horizon.
+        probes: Scratch: the rows whose products with ``intact`` describe a stack to one box.
+        weights: Scratch: the weights at the present fill.
         costs: Scratch: the cost of each stack.
     """
 
@@ -55,8 +61,10 @@ class Yard(NamedTuple):
     forecast: np.ndarray
     stays: np.ndarray
     intact: np.ndarray
+    typical: np.ndarray
     rivals: np.ndarray
-    prices: np.ndarray
+    probes: np.ndarray
+    weights: np.ndarray
     costs: np.ndarray
 
 
@@ -75,8 +83,10 @@ def replay(
         forecast=np.zeros(count, int),
         stays=np.ones((count, points), np.float32),
         intact=np.ones((ground, points), np.float32),
+        typical=np.ones(points, np.float32),
         rivals=np.zeros(points, np.float32),
-        prices=np.zeros(points, np.float32),
+        probes=np.zeros((3, points), np.float32),
+        weights=np.zeros(len(rule.weights), np.float32),
         costs=np.zeros(ground),
     )
     outcome = Outcome(
@@ -228,7 +238,10 @@ def _price(
     now: float,
 ) -> None:
     """Fill in the cost of putting a box on each stack of a run."""
-    per_tier = _price_curves(yard, rule, box) if rule.kind == LEAST_BLOCKING else 0.0
+    long = 0.0
+    if rule.kind == LEAST_BLOCKING:
+        _set_weights(yard, stacks, rule, first, last)
+        long = _set_probes(yard, rule, box)
     for stack in range(first, last):
         height, reach = yard.heights[stack], yard.reach[stack]
         top = yard.slots[stack, height - 1] if height else box
@@ -249,28 +262,59 @@ def _price(
             slack = (yard.earliest[stack, height - 1] if height else NEVER) - boxes.leaves_at[box]
             cost = slack if slack >= 0 else 2 * NEVER - slack
         elif rule.kind == LEAST_BLOCKING:
-            total = np.float32(0)
-            for point in range(len(yard.prices)):
-                total += yard.prices[point] * yard.intact[stack, point]
-            cost = total + per_tier * height / stacks.tiers[stack]
+            cost = _weigh(yard, stack, height / stacks.tiers[stack], long)
         yard.costs[stack] = cost
 
 
-@step
-def _price_curves(yard: Yard, rule: Rule, box: int) -> float:
-    """Set the prices by which a stack's curve becomes its cost. Return the price of height.
+@inlined
+def _weigh(yard: Yard, stack: int, level: float, long: float) -> float:
+    """Return a stack's cost by our rule. `weights.py` explains the terms, in this order."""
+    blocks, before, after, overstay = np.float32(1), np.float32(0), np.float32(0), np.float32(0)
+    for point in range(len(yard.rivals)):
+        intact = yard.intact[stack, point]
+        blocks -= yard.probes[0, point] * intact
+        before += yard.rivals[point] * intact
+        after += yard.probes[1, point] * intact
+        overstay += yard.probes[2, point] * (np.float32(1) - intact)
+    weight, high, doubt = yard.weights, 2 * level - 1, blocks - 0.5
+    return (
+        blocks
+        + before * (weight[0] + weight[1] * before + weight[2] * high)
+        + after * (weight[3] + weight[4] * after)
+        + overstay * weight[5]
+        + doubt * (weight[6] * doubt + weight[7] * high + weight[8] * long)
+        + high * (weight[9] + weight[10] * high + weight[11] * long)
+        + (level == 0) * (weight[12] + weight[13] * long)
+    )
 
-    The chance that the box leaves while the stack is intact, and the chance that a later box
-    would, are both linear in that curve, so that one dot product weighs a stack.
-    """
-    stays, weights = yard.stays[box], rule.weights
-    outlasts = 0.0
+
+@step
+def _set_weights(yard: Yard, stacks: Stacks, rule: Rule, first: int, last: int) -> None:
+    """Set the weights for how full a run of stacks is."""
+    boxes = slots = 0
+    for stack in range(first, last):
+        boxes += yard.heights[stack]
+        slots += stacks.tiers[stack]
+    share = min(max((boxes / slots - SPARSE) / (DENSE - SPARSE), 0.0), 1.0)
+    for term in range(len(yard.weights)):
+        yard.weights[term] = (1 - share) * rule.weights[term, 0] + share * rule.weights[term, 1]
+
+
+@step
+def _set_probes(yard: Yard, rule: Rule, box: int) -> float:
+    """Prepare to weigh stacks for a box. Return how long it stays beside the others, -1 to 1."""
+    stays, horizon = yard.stays[box], rule.horizon
+    outlasts, typical_hours = 0.0, 1e-6
     for point in range(len(stays)):
-        rivals = yard.rivals[point]
-        spoils = weights.fit * (1 - stays[point]) - weights.delay
-        yard.prices[point] = rivals * spoils - _leaving(stays, point)
-        outlasts += rivals * stays[point]
-    return weights.height + weights.sorting * (outlasts - 0.5)
+        hours = (horizon[min(point + 1, len(stays) - 1)] - horizon[max(point - 1, 0)]) / 2
+        yard.probes[0, point] = _leaving(stays, point)
+        yard.probes[1, point] = yard.rivals[point] * stays[point]
+        yard.probes[2, point] = hours * stays[point]
+        outlasts += yard.probes[1, point]
+        typical_hours += hours * yard.typical[point]
+    for point in range(len(stays)):
+        yard.probes[2, point] /= typical_hours
+    return 2 * outlasts - 1
 
 
 @step
@@ -316,16 +360,15 @@ def _combine(yard: Yard, stack: int) -> None:
 @step
 def _refresh(yard: Yard, forecasts: Forecasts, rule: Rule, now: float) -> None:
     """Start the horizon at now."""
-    total, count = yard.prices, 0
-    for point in range(len(total)):
-        total[point] = 0
+    typical, count = yard.typical, 0
     for stack in range(len(yard.heights)):
         for tier in range(yard.heights[stack]):
             box = yard.slots[stack, tier]
             _condition(yard, forecasts, rule, box, now, now)
             count += 1
-            for point in range(len(total)):
-                total[point] += yard.stays[box, point]
+            share = np.float32(1 / count)
+            for point in range(len(typical)):
+                typical[point] += share * (yard.stays[box, point] - typical[point])
         _combine(yard, stack)
-    for point in range(len(total)):
-        yard.rivals[point] = _leaving(total, point) / max(count, 1)
+    for point in range(len(typical)):
+        yard.rivals[point] = _leaving(typical, point)

@@ -16,19 +16,18 @@ from models.yard.terms import (
     RANDOM,
     Rule,
     Stacks,
-    Weights,
 )
 from models.yard.traffic import COUNTS, Traffic, visits_of_period
+from models.yard.weights import POLICIES
 
 FEWEST_BOXES = 200
-TUNING_OCCUPANCY = 0.5
-TUNING_SEEDS = 2
-# From trusting the forecasts to leaning on levelling.
-CANDIDATES = (Weights(), Weights(height=0.3), Weights(height=1.5))
+USUAL_OCCUPANCY = 0.6
+TUNING_SEEDS = 1
 # Unless the tuning period shows at least this saving beyond luck, we level.
 LEAST_SAVING = 0.03
 RESAMPLES = 1000
-BASE = "base"
+BASE, OWN_BLOCKS = "base", "own_blocks"
+FALLBACK = "levelling"
 
 Ground = Mapping[str, Stacks]
 
@@ -41,18 +40,8 @@ class Period:
     no_text: Curves
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Attributes:
-    weights: Those that the base scenario chose, or None if it fell back on levelling.
-    """
-
-    rows: pd.DataFrame
-    weights: Weights | None
-
-
-def our_rule(weights: Weights | None) -> Rule:
-    return Rule(LEAST_BLOCKING, weights) if weights else Rule(LEVELLING)
+def our_rule(policy: str) -> Rule:
+    return Rule(LEVELLING) if policy == FALLBACK else Rule(LEAST_BLOCKING, POLICIES[policy])
 
 
 def compare(
@@ -65,62 +54,70 @@ def compare(
     occupancies: Sequence[float],
     seeds: int,
     next_run: Callable[[pd.Series], pd.Series],
-) -> Comparison | None:
-    """Return a row per scenario, occupancy and strategy, or None if there are too few boxes.
+) -> pd.DataFrame:
+    """Return a row per scenario, occupancy and strategy, or none if there are too few boxes.
 
     Args:
         next_run: Gives the nightly run at which a forecast made at each time would be known.
     """
     earlier, later = (visits_of_period(visits, period.served) for period in (validation, test))
     if any(len(own) < FEWEST_BOXES or own["in_at"].nunique() < 2 for own in (earlier, later)):
-        return None
-    weights = {
-        name: _tune(traffic, plan)
-        for name, traffic in _scenarios(earlier, validation, usual, next_run)
-    }
-    scenarios = dict(_scenarios(later, test, usual, next_run))
-    base = scenarios[BASE]
-    references = {
-        "random": (base, Rule(RANDOM)),
-        "levelling": (base, Rule(LEVELLING)),
-        "paper_true_dwell": (base.on_true_dwell(), Rule(LATEST_TOP)),
-        "best_fit_true_dwell": (base, Rule(BEST_FIT)),
-    }
-    grounds: list[tuple[float | None, Ground]] = [(o, _scaled(base, plan, o)) for o in occupancies]
-    if plan.holds_all(base.areas):
-        grounds.append((None, {area: plan.stacks_in(area) for area in base.areas}))
-
-    rows = []
-    for occupancy, ground in grounds:
-        slots = sum(stacks.tiers.sum() for stacks in ground.values())
-        played = {name: _play(*own, ground, seeds) for name, own in references.items()}
-        for scenario, traffic in scenarios.items():
-            if occupancy is None and scenario != BASE:
-                continue
-            ours = _play(traffic, our_rule(weights[scenario]), ground, seeds)
-            own = {"paper": _play(traffic, Rule(LATEST_TOP), ground, seeds), "quayline": ours}
-            for strategy, counts in (played | own if scenario == BASE else own).items():
-                totals = dict(zip(COUNTS, counts.sum(axis=2).mean(axis=0), strict=True))
-                if not totals["pickups"]:
-                    continue
-                reached = totals["box_hours"] / np.ptp(base.spells) / slots
-                rows.append(
-                    {
-                        "scenario": scenario if occupancy else "own_blocks",
-                        "strategy": strategy,
-                        "occupancy": occupancy or reached,
-                        "occupancy_reached": reached,
-                        **_with_intervals(counts, played["levelling"], own["paper"]),
-                        "inversions": totals["inversions"] / totals["pickups"],
-                        "overflow_share": totals["overflows"] / totals["arrivals"],
-                        "pickups": round(totals["pickups"]),
-                        "slots": slots,
-                        "uses_forecasts": strategy == "paper"
-                        or (strategy == "quayline" and weights[scenario] is not None),
-                    }
-                )
+        return pd.DataFrame()
+    tuning = dict(_scenarios(earlier, validation, usual, next_run))
+    testing = dict(_scenarios(later, test, usual, next_run))
+    tables = []
+    for occupancy in occupancies:
+        trial = scaled_ground(tuning[BASE], plan, occupancy)
+        policies = {name: _tune(traffic, trial) for name, traffic in tuning.items()}
+        ground = scaled_ground(testing[BASE], plan, occupancy)
+        tables.append(_score(testing, policies, ground, seeds).assign(occupancy=occupancy))
+    if plan.holds_all(areas := {*tuning[BASE].areas, *testing[BASE].areas}):
+        ground = {area: plan.stacks_in(area) for area in areas}
+        own = _score(testing, {BASE: _tune(tuning[BASE], ground)}, ground, seeds)
+        tables.append(own.assign(scenario=OWN_BLOCKS, occupancy=own["occupancy_reached"]))
     period = {"period_starts_at": later["in_at"].min(), "period_ends_at": later["in_at"].max()}
-    return Comparison(pd.DataFrame(rows).assign(seeds=seeds, **period), weights[BASE])
+    rows = pd.concat(tables, ignore_index=True).assign(seeds=seeds, **period)
+    return rows[rows["pickups"] > 0]
+
+
+def policy_for_advice(rows: pd.DataFrame) -> str:
+    """Return the policy that was chosen for the site's own blocks, or else for a usual yard."""
+    ours = rows[(rows["strategy"] == "quayline") & rows["scenario"].isin([BASE, OWN_BLOCKS])]
+    distance = (ours["occupancy"] - USUAL_OCCUPANCY).abs().where(ours["scenario"] == BASE, -1)
+    return ours.loc[distance.idxmin(), "policy"]
+
+
+def _score(
+    scenarios: Mapping[str, Traffic], policies: Mapping[str, str], ground: Ground, seeds: int
+) -> pd.DataFrame:
+    """Return a row for each strategy, in each scenario that has a policy."""
+    base, slots = scenarios[BASE], sum(stacks.tiers.sum() for stacks in ground.values())
+    references = {
+        "random": _play(base, Rule(RANDOM), ground, seeds),
+        "levelling": _play(base, Rule(LEVELLING), ground, seeds),
+        "paper_true_dwell": _play(base.on_true_dwell(), Rule(LATEST_TOP), ground, seeds),
+        "best_fit_true_dwell": _play(base, Rule(BEST_FIT), ground, seeds),
+    }
+    rows = []
+    for scenario in sorted(policies.keys() & scenarios.keys()):
+        rules = {"paper": Rule(LATEST_TOP), "quayline": our_rule(policies[scenario])}
+        own = {name: _play(scenarios[scenario], rules[name], ground, seeds) for name in rules}
+        for strategy, counts in (references | own if scenario == BASE else own).items():
+            total = dict(zip(COUNTS, counts.sum(axis=2).mean(axis=0), strict=True))
+            rows.append(
+                {
+                    "scenario": scenario,
+                    "strategy": strategy,
+                    "policy": policies[scenario] if strategy == "quayline" else None,
+                    "occupancy_reached": total["box_hours"] / np.ptp(base.spells) / slots,
+                    **_with_intervals(counts, references["levelling"], own["paper"]),
+                    "inversions": total["inversions"] / max(total["pickups"], 1),
+                    "overflow_share": total["overflows"] / total["arrivals"],
+                    "pickups": round(total["pickups"]),
+                    "slots": slots,
+                }
+            )
+    return pd.DataFrame(rows)
 
 
 def _scenarios(
@@ -145,7 +142,7 @@ def _shuffled(curves: Curves) -> Curves:
     return Curves(curves.rows.assign(point_hours=other.rows["point_hours"]), other.survival)
 
 
-def _scaled(traffic: Traffic, plan: Plan, occupancy: float) -> Ground:
+def scaled_ground(traffic: Traffic, plan: Plan, occupancy: float) -> Ground:
     return {
         area: plan.stacks_filled_by(traffic.mean_boxes(area), area, occupancy)
         for area in traffic.areas
@@ -157,13 +154,12 @@ def _play(traffic: Traffic, rule: Rule, ground: Ground, seeds: int) -> np.ndarra
     return np.stack([traffic.play(ground, rule, seed) for seed in range(seeds)])
 
 
-def _tune(traffic: Traffic, plan: Plan) -> Weights | None:
-    ground = _scaled(traffic, plan, TUNING_OCCUPANCY)
-    tried = {own: _play(traffic, our_rule(own), ground, TUNING_SEEDS) for own in CANDIDATES}
+def _tune(traffic: Traffic, ground: Ground) -> str:
+    tried = {own: _play(traffic, our_rule(own), ground, TUNING_SEEDS) for own in POLICIES}
     best = min(tried, key=lambda own: tried[own][:, COUNTS.index("relocations")].sum())
     levelling = _play(traffic, Rule(LEVELLING), ground, TUNING_SEEDS)
     surely_saved = _with_intervals(tried[best], levelling, levelling)["saving_on_levelling_low"]
-    return best if surely_saved > LEAST_SAVING else None
+    return best if surely_saved > LEAST_SAVING else FALLBACK
 
 
 def _with_intervals(

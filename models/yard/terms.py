@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.yard.weights import POLICIES
+
 RANDOM, LEVELLING, LATEST_TOP, BEST_FIT, LEAST_BLOCKING = range(5)
 # At one moment, events happen in this order.
 FORECAST, ARRIVAL, PICKUP = range(3)
@@ -27,10 +29,12 @@ class Stacks(NamedTuple):
 
 
 class Boxes(NamedTuple):
-    """Attributes:
-    leaves_at: The truth, which only the count of inversions and the best fit may read.
-    length: Only boxes of one length share a stack.
-    stands_in: The stack in which a box arrives, or NOWHERE to let the rule choose.
+    """The boxes of one area.
+
+    Attributes:
+        leaves_at: The truth, which only the count of inversions and the best fit may read.
+        length: Only boxes of one length share a stack.
+        stands_in: The stack in which a box arrives, or NOWHERE to let the rule choose.
     """
 
     leaves_at: np.ndarray
@@ -39,11 +43,13 @@ class Boxes(NamedTuple):
 
 
 class Forecasts(NamedTuple):
-    """Attributes:
-    box: Whom each forecast is about.
-    leaves_at: Its point forecast.
-    survival: Its chance that the box is still there ``edges`` hours after ``made_at``.
-    edges: Rising from zero.
+    """Every forecast about the boxes.
+
+    Attributes:
+        box: Whom each is about.
+        leaves_at: Its point forecast.
+        survival: Its chance that the box is still there ``edges`` hours after ``made_at``.
+        edges: Rising from zero.
     """
 
     box: np.ndarray
@@ -61,34 +67,21 @@ class Events(NamedTuple):
     subject: np.ndarray
 
 
-class Weights(NamedTuple):
-    """What the least-blocking rule adds to the chance of blocking.
+class Rule(NamedTuple):
+    """How to choose a stack. All but ``kind`` concern LEAST_BLOCKING alone.
 
     Attributes:
-        fit: For spoiling a stack that could have taken a longer stay.
-        delay: For blocking a box that leaves soon rather than late.
-        sorting: For a long stay high up or a short stay low down.
-        height: For height itself. The larger it is, the nearer the rule is to levelling.
-    """
-
-    fit: float = 0.6
-    delay: float = 0.1
-    sorting: float = 0.5
-    height: float = 0.0
-
-
-class Rule(NamedTuple):
-    """Attributes:
-    horizon: The hours ahead at which curves are compared, rising from zero.
-    refresh_hours: How often curves are conditioned anew on the boxes being still there.
+        weights: One of ``POLICIES``.
+        horizon: The hours ahead at which curves are compared, rising from zero.
+        refresh_hours: How often curves are conditioned anew on the boxes being still there.
     """
 
     kind: int
-    weights: Weights = Weights()
+    weights: np.ndarray = POLICIES["plain"]
     horizon: np.ndarray = np.array(
         [0, 2, 4, 8, 14, 22, 32, 44, 58, 76, 98, 126, 164, 220, 300, 440], dtype=float
     )
-    refresh_hours: float = 3.0
+    refresh_hours: float = 6.0
 
 
 class Outcome(NamedTuple):

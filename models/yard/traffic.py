@@ -29,8 +29,10 @@ class Area(NamedTuple):
 
 @dataclass(frozen=True)
 class Traffic:
-    """Attributes:
-    spells: The edges, in hours, of the equal spells of about a week in which moves are counted.
+    """Each area's boxes and events.
+
+    Attributes:
+        spells: The edges, in hours, of equal spells of about a week in which moves are counted.
     """
 
     areas: Mapping[str, Area]

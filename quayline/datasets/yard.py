@@ -22,7 +22,7 @@ YARD_SIMULATIONS = Dataset(
         pickups=WHOLE,
         slots=WHOLE,
         seeds=WHOLE,
-        uses_forecasts=FLAG,
+        policy=TEXT,
         period_starts_at=TIME,
         period_ends_at=TIME,
         model_version=WHOLE,
@@ -30,10 +30,9 @@ YARD_SIMULATIONS = Dataset(
     is_kept=False,
 )
 
-# One row: what the simulations were made from, and the weights that they chose. No weights at all
-# stand for levelling.
+# One row: what the simulations were made from, and the policy that they chose.
 YARD_TUNING = Dataset(
-    "yard_tuning", schema(made_from=TEXT, summary=TEXT, weights=pa.list_(NUMBER)), is_kept=False
+    "yard_tuning", schema(made_from=TEXT, summary=TEXT, policy=TEXT), is_kept=False
 )
 
 _OUTLOOK = {
@@ -72,7 +71,7 @@ STACK_ADVICE = Dataset(
         tier=WHOLE,
         sequence=WHOLE,
         no_slot_reason=TEXT,
-        strategy=TEXT,
+        policy=TEXT,
         made_at=TIME,
         model_version=WHOLE,
     ),

@@ -76,7 +76,7 @@ def test_without_a_dwell_model_boxes_are_listed_and_nothing_is_simulated(port):
     assert yard.look_ahead(port).rows.empty
     rows = yard.advise(port).rows
     assert (len(rows), rows["departure_class"].count()) == (len(HERE), 0)
-    assert set(rows["strategy"]) == {"levelling"}
+    assert set(rows["policy"]) == {"levelling"}
 
 
 def test_simulations_run_again_only_when_what_they_rest_on_changes(port):

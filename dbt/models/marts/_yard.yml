@@ -37,10 +37,10 @@ models:
       - {name: pickups, description: The pick-ups from stacks that one replay counts.}
       - {name: slots, description: The slots of all areas together.}
       - {name: seeds, description: The number of replays.}
-      - name: uses_forecasts
+      - name: policy
         description: >
-          Whether the strategy read the forecasts. Ours does not, and levels, where they did not
-          help in the validation period.
+          For quayline, the weights that won on the validation period: learned, plain or cautious,
+          or levelling if none surely beat that.
       - {name: period_starts_at, description: The first arrival replayed.}
       - {name: period_ends_at, description: The last arrival replayed.}
       - {name: model_version, description: The version of the dwell model whose backtest was replayed.}
@@ -76,7 +76,7 @@ models:
         description: The order in which to fill the slots. One may rest on an earlier one.
       - name: no_slot_reason
         description: "Why a box with no position has no slot: no yard positions, size unknown or no free slot."
-      - {name: strategy, description: "The rule that chose the slots: quayline or levelling."}
+      - {name: policy, description: "The weights that chose the slots, as in fct_yard_simulations."}
       - {name: made_at, description: The moment that the advice describes.}
       - {name: model_version, description: The version of the dwell model.}
       - name: stacking_group

@@ -8,7 +8,6 @@ from models.yard.advice import SLOT, SPOT, advise, misdescribed
 from models.yard.ground import Block, Plan, area_of
 from models.yard.simulation import our_rule
 from models.yard.stays import HOUR, Curves
-from models.yard.terms import Weights
 from tests.yard_support import START, weibull
 
 PAIR = Plan([Block("A", "20ft", rows=2, bays=[1], tiers=3)])
@@ -21,7 +20,7 @@ def advised(boxes, places, plan=PAIR, voyage_hours=0):
     known = boxes.dropna(subset="hours")
     curves = Curves(known[["visit_id"]], weibull(known["hours"]))
     positions = pd.DataFrame(places, columns=["visit_id", *SLOT]).astype({"visit_id": "str"})
-    rule = our_rule(Weights())
+    rule = our_rule("plain")
     rows = advise(boxes, curves, positions, plan, rule, class_hours=[24, 96], now=START)
     return rows.set_index("visit_id")
 

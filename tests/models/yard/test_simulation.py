@@ -7,7 +7,7 @@ import pytest
 from models.yard import outlook
 from models.yard.clock import Clock
 from models.yard.ground import Block, Plan
-from models.yard.simulation import Period, compare
+from models.yard.simulation import Period, compare, policy_for_advice
 from models.yard.stays import HOUR, Curves, usual_stays
 from tests.support import utc
 from tests.yard_support import START, curves_of, imports, weibull
@@ -27,7 +27,7 @@ def compared(visits=VISITS, validation=VALIDATION, test=TEST, blocks=()):
 @pytest.fixture(scope="module")
 def rows():
     blocks = [Block(area, area, 6, range(1, 5), 5) for area in ("20ft", "40ft", "reefer")]
-    return compared(blocks=blocks).rows.set_index(["scenario", "strategy"]).sort_index()
+    return compared(blocks=blocks).set_index(["scenario", "strategy"]).sort_index()
 
 
 def test_knowing_more_means_digging_less(rows):
@@ -65,13 +65,13 @@ def test_the_rule_is_chosen_without_the_test_period():
 
     result = compared(validation=backwards)
 
-    assert result.weights is None
-    ours = result.rows.query("scenario == 'base' and strategy == 'quayline'")
+    assert policy_for_advice(result) == "levelling"
+    ours = result.query("scenario == 'base' and strategy == 'quayline'")
     assert ours["saving_on_levelling"].tolist() == [0, 0]
 
 
 def test_a_handful_of_boxes_is_not_simulated():
-    assert compared(test=curves_of(VISITS, 62)) is None
+    assert compared(test=curves_of(VISITS, 62)).empty
 
 
 def test_the_nightly_run_follows_the_wall_clock_across_a_change():
