@@ -29,7 +29,7 @@ KERNELS = ((2.0, 0.4), (1.0, 1.0), (1.5, 0.6))
 # What a title or a glossary entry counts for, beside one of the site's labels.
 REFERENCE_WEIGHTS = (1.0, 0.5, 0.2)
 LEVEL_WEIGHTS = np.array([1.0, 0.7, 0.7], np.float32)
-CONFIDENT = 0.2
+CONFIDENT = 0.15
 # Below this a text gets no code. Most of a company's name is a brand, which resembles by chance.
 LEAST_RESEMBLANCE = {"cargo": 0.15, "owner": 0.25}
 

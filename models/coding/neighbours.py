@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-NEIGHBOURS = 48
+NEIGHBOURS = 64
 EMBEDDING_SHARE = 0.65
 _ROWS_AT_ONCE = 128
 
