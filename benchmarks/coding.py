@@ -2,8 +2,8 @@
 
 python benchmarks/coding.py FOLDER [--embedding MODEL] [--speed]
 
-A checksum of its text puts each row in one of four quarters. The coder's constants were chosen on
-the first three; only the last is scored here. All of hscodecomp.csv is scored, and none was tuned on.
+A checksum of its text puts each row in one of four quarters. The constants were chosen on the first
+three, and only the last is scored here. hscodecomp.csv was not tuned on, and is scored whole.
 """
 
 import argparse

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from string import ascii_lowercase
 
 # Nobody reads further to learn what the goods are, and no coder does.
 MOST_CHARACTERS = 600
@@ -19,29 +20,33 @@ _PACKAGES = (
 )
 _WRITTEN_CODE = re.compile(
     r"\b(?:h\.? ?s\.?[nk]?|hts(?:us)?|ncm|taric|(?:harmoni[sz]ed|tariff|commodity)(?: system)?)"
-    r"[ -]*(?:codes?|no|nr|number|코드)?[ .:#=-]*(\d{4}(?:\d{2}|[. -]\d{2}(?!\d))?)[\d.]*"
-    # With no label, only the tariff's own way of writing eight or ten digits is safe from prices.
-    r"|(?<![\w.,])(\d{4}\.\d{2})\.(?:\d{4}|\d{2}(?:\.\d{2})?)(?![\w.])"
+    # HS-6200 is somebody's drill.
+    r"(?!-?\d{4}(?!\.?\d))[ -]?(?:codes?|no|nr|number|코드)?[ .:#=-]{0,6}"
+    rf"(\d{{4}}(?:\d{{2}}|[.-]\d{{2}}| \d{{2}}\b(?! ?(?:{_PACKAGES})\b))?)[\d.]*(?![a-z\d])"
+    # With no label, only the tariff's way of writing eight or ten digits is safe, and not a date.
+    r"|(?<![\w.,])(?!(?:19|20)\d\d\.[01]\d\.[0-3]\d(?![.\d]))"
+    r"(\d{4}\.\d{2})\.(?:\d{4}|\d{2}(?:\.\d{2})?)(?![\w.])"
 )
 _CARGO_CLAUSES = re.compile(
     r"\b(?:s\.?t\.?c\b|said to (?:contain|be|weigh)|shipper'?s? load[a-z,& ]*? count(?:ed)?"
     r"|slac|freight (?:prepaid|collect)|as per (?:proforma |attached )?\w+|fcl|lcl|cy/cy"
     r"|(?:net|gross) (?:weight|wt)|[ng]\.w|made in \w+|(?:temp|temperature) set(?: at)?"
     r"|(?:p\.?o|inv|invoice|order|lot|ref|contract|l/c)[ .]*(?:no|number)?[ .:#]*[a-z/-]*\d[\w/-]*"
-    rf"|\d[\d.,]*[ ']*(?:{_PACKAGES})(?: of)?)\b"
+    rf"|(?:\d+ ?x ?)?\d[\d.,]{{0,12}}[ ']*(?:{_PACKAGES})(?: of)?)\b"
 )
+_INITIAL = re.compile(r"(?<=\b[a-z])\.(?=[a-z]\b)")
 _OWNER_CLAUSES = re.compile(
-    r"\b(?:co|company|corp|corporation|inc|incorporated|ltd|limited|llc|llp|plc|gmbh|ag|kg|bv|nv"
-    r"|sa|sas|srl|spa|pte|pty|pvt|sdn|bhd|pt|tbk|cv|jsc|the|messrs)\b"
-    r"|\b(?:[a-z]\.){2,}[a-z]?\b|\((?:주|유|株)\)|(?:주식|유한)회사|株式会社|有限公司"
-    r"|\b(?:tel|fax|attn|c/o)\b.*"
+    r"\b(?:co|company|corp|corporation|inc|incorporated|ltd|limited|llc|llp|plc|gmbh|pte|pty|pvt"
+    r"|sdn|bhd|tbk|jsc|messrs)\b|^(?:pt|cv)\b|(?<= )(?:ag|kg|bv|nv|sa|sas|srl|spa)\W*$"
+    r"|\((?:주|유|株)\)|(?:주식|유한)회사|株式会社|有限公司"
+    r"|(?<=\S)\W+(?:tel|fax|attn|c/o)\b.*"
 )
 _LINKS = _word_set("a an and as at by for from in is its of on or the their thereof to with")
 
 # Texts made only of these name nothing, however a coder would like to read them.
 _PLACEHOLDERS = _word_set(
-    """n na nil none null nan unknown unk tba tbd tbn test dummy xx xxx xxxx see attached attachment
-    list same above below not available applicable no description empty"""
+    """n na nil none null nan unknown unk tba tbd tbn test dummy x xx xxx xxxx see attached
+    attachment list same above below not available applicable no description empty"""
 )
 _VAGUE = {
     "cargo": _word_set(
@@ -77,7 +82,7 @@ def gist(key: str, kind: str) -> str:
     if kind == "cargo":
         text = _CARGO_CLAUSES.sub(" ", _WRITTEN_CODE.sub(" ", text))
     else:
-        text = _OWNER_CLAUSES.sub(" ", text)
+        text = _OWNER_CLAUSES.sub(" ", _INITIAL.sub("", text))
     return _words(text)
 
 
@@ -101,8 +106,10 @@ def written_code(key: str) -> str | None:
 
 def emptiness(key: str, words: str, kind: str) -> str | None:
     """Return what is wrong with a text that no coder could code: empty, vague or to_order."""
-    named = {word for word in words.split() if len(word) > 1 or not word.isascii()}
-    named = {word for word in named if not word.isdigit()} - _PLACEHOLDERS
+    named = {word for word in words.split() if not word.isdigit()} - _PLACEHOLDERS
+    if kind == "cargo":
+        # A lone letter is a size or a grade, though H&M is a name.
+        named -= set(ascii_lowercase)
     if kind == "owner" and _TO_ORDER.match(key):
         return "to_order"
     if not named:

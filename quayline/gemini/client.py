@@ -1,5 +1,6 @@
 """Requests to Gemini: many texts in each, a few at a time, within the run's budget."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -14,6 +15,7 @@ from quayline.gemini import prompt
 from quayline.gemini.budget import Budget, Usage
 from quayline.settings.coding import GeminiSettings
 
+KEY_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
 # Thinking counts against the limit on output, and is paid for as output.
 THINKING_TOKENS, TOKENS_PER_ANSWER = 2_048, 100
 # The service sets no limit on searches, so this is an allowance.
@@ -59,10 +61,9 @@ def ask(
         rounds: Texts by key. No request mixes two rounds, which may hold the same texts.
     """
     outcome, size = Outcome(unanswered=sum(map(len, rounds))), settings.texts_per_request
-    try:
-        client = _client(settings)
-    except ValueError:
+    if not any(map(os.environ.get, KEY_VARIABLES)):
         return Outcome(outcome.unanswered, causes=["GEMINI_API_KEY is not set"], is_refused=True)
+    client = _client(settings)
     caller = _Caller(client, settings, scheme, budget, deposit)
     waiting = deque(own.iloc[n : n + size] for own in rounds for n in range(0, len(own), size))
     flying: dict[Future[_Reply], pd.Series] = {}
