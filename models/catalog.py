@@ -8,8 +8,13 @@ from models.forecasting.forecaster import Forecaster
 from models.forecasting.problem import Problem
 from models.forecasting.serving import ServedForecaster
 from models.handling.problem import handling_problem
+from models.rail.problem import arrival_problem, incident_problem
 
-_PROBLEMS = {"handling": handling_problem}
+_PROBLEMS = {
+    "handling": handling_problem,
+    "rail": arrival_problem,
+    "rail_incidents": incident_problem,
+}
 
 
 def problem_named(name: str, options: Mapping[str, Any]) -> Problem:

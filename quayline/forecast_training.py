@@ -46,6 +46,7 @@ def train(
             result.backtest,
             backtest_png(result.backtest, is_simulated=site.settings.site.simulated),
             methods={name: each.methods for name, each in forecasters.items()},
+            curves=result.curves,
         )
 
     outcomes = known[["entity_id", *problem.targets]][known["known_at"].notna()]

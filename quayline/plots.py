@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SERVED, OTHER = "#1f6f8b", "#b8c4c9"
+MOST_DRAWN = 2_000
 
 
 def _figure(height: float, title: str, is_simulated: bool) -> Figure:
@@ -45,7 +46,7 @@ def backtest_png(backtest: pd.DataFrame, *, is_simulated: bool) -> bytes:
         colours = np.where(errors.index == winner, SERVED, OTHER)
         bars.bar_label(bars.barh(errors.index, errors, color=colours), fmt=" %.2f")
         bars.set(xlabel=f"mean absolute error, {target}", xmargin=0.15)
-        limits = (0, served["actual"].quantile(0.998))
+        limits = (min(0, served["actual"].quantile(0.002)), served["actual"].quantile(0.998))
         dots.plot(limits, limits, color=OTHER, zorder=0)
         dots.scatter(served["forecast"], served["actual"], s=4, alpha=0.3, color=SERVED)
         dots.set(
@@ -58,9 +59,11 @@ def forecasts_png(forecasts: pd.DataFrame, *, is_simulated: bool) -> bytes:
     """Draw the first target's forecasts with their ranges, in order of size."""
     target = forecasts["target"].iloc[0]
     rows = forecasts[forecasts["target"] == target].sort_values("forecast")
+    rows = rows[:: 1 + len(rows) // MOST_DRAWN]
     figure = _figure(3.2, "Forecasts issued, with p10 to p90", is_simulated)
     axes, places = figure.subplots(), 1 + np.arange(len(rows))
     axes.vlines(places, rows["p10"], rows["p90"], color=OTHER)
     axes.plot(places, rows["forecast"], ".", color=SERVED)
-    axes.set(xlabel="in order of forecast", ylabel=target, ylim=(0, None))
+    axes.set(xlabel="in order of forecast", ylabel=target)
+    axes.set_ylim(bottom=None if (rows["p10"] < 0).any() else 0)
     return _png(figure)

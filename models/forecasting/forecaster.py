@@ -6,17 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from models.forecasting.problem import Encoder, Fitted, Problem
 from models.forecasting.ranges import Ranges
-
-
-def blend(forecasts: Mapping[str, pd.DataFrame], members: tuple[str, ...]) -> pd.DataFrame:
-    """Return the geometric mean of some methods' forecasts."""
-    first, *others = (forecasts[member] for member in members)
-    return np.exp(sum(map(np.log, others), np.log(first)) / len(members)) if others else first
 
 
 @dataclass(frozen=True)
@@ -53,7 +46,7 @@ class Forecaster:
             each = {name: fitted.predict(encoded) for name, fitted in part.fitted.items()}
             forecasts = pd.DataFrame(
                 {
-                    target: blend(each, self.problem.members(method))[target]
+                    target: self.problem.blend(each, method)[target]
                     for target, method in part.methods.items()
                 }
             )
@@ -92,7 +85,7 @@ class Forecaster:
             home = folder / str(number)
             members = {member for name in methods.values() for member in problem.members(name)}
             fitted = {name: problem.methods[name].load(home / name) for name in members}
-            ranges = Ranges(pd.read_parquet(home / "held_out.parquet"))
+            ranges = Ranges(pd.read_parquet(home / "held_out.parquet"), problem.scale)
             parts.append(Part(problem.load_encoder(home / "encoder"), fitted, methods, ranges))
         memory = pd.read_parquet(folder / "memory.parquet")
         return cls(problem, pd.Timestamp(manifest["cutoff"]), parts, memory)

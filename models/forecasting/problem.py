@@ -11,6 +11,8 @@ from typing import Any, Literal, Protocol
 
 import pandas as pd
 
+from models.forecasting.scales import RATIOS, Scale
+
 
 class Encoder(Protocol):
     """Works out, once for all methods, the columns that they learn from."""
@@ -26,7 +28,7 @@ class Encoder(Protocol):
 
 class Fitted(Protocol):
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Return a column of positive values for each target that it can forecast."""
+        """Return a column of values for each target that it can forecast."""
 
     def save(self, folder: Path) -> None:
         """Write plain formats and no pickle, so that later releases can read them."""
@@ -34,11 +36,15 @@ class Fitted(Protocol):
 
 @dataclass(frozen=True)
 class Method:
-    """A rival in the race. ``fit`` takes encoded rows with their outcomes, targets and a seed."""
+    """A rival in the race. ``fit`` takes encoded rows with their outcomes, targets and a seed.
+
+    ``curves`` gives a fit's figures that have a value for each step, such as each generation's.
+    """
 
     fit: Callable[[pd.DataFrame, Sequence[str], int], Fitted]
     load: Callable[[Path], Fitted]
     may_serve: bool = True
+    curves: Callable[[Any], Mapping[str, list[float]]] = lambda fitted: {}
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ class Problem:
         targets: For each target, the targets whose time already spent narrows it, best first.
             Rows give that time in a column named ``<target>_spent``.
         inputs: The columns that a forecast may use.
-        blends: Further rivals, each the geometric mean of some methods.
+        blends: Further rivals, each the mean of some methods on ``scale``.
         paper_method: The method that is registered whether or not it wins.
         rehearsals: Each turns past rows into what they were in another situation, such as days
             ahead. They are trained on, calibrated on and scored like the rows themselves.
@@ -58,6 +64,11 @@ class Problem:
         place_request: Takes the rows sent to a served model, its memory and its cutoff. Returns
             the rows with a ``made_at``, and the memory less any that they restate.
         needs: The packages that a served model imports.
+        hindsight: Columns that are known only afterwards. Rehearsals see them; no encoder does.
+        subsets: Rows that are also scored by themselves, each flagged by a column of hindsight
+            named ``is_<subset>``.
+        most_rows: A fit takes a sample of this many rows, and a saved model remembers as many.
+        scores_training: Whether the mean and SD of errors on the training rows are reported.
     """
 
     name: str
@@ -75,9 +86,18 @@ class Problem:
     blends: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     rehearsals: Mapping[str, Callable[[pd.DataFrame], pd.DataFrame]] = field(default_factory=dict)
     tolerances: tuple[float, ...] = ()
+    scale: Scale = RATIOS
+    hindsight: tuple[str, ...] = ()
+    subsets: tuple[str, ...] = ()
+    most_rows: int | None = None
+    scores_training: bool = False
 
     def members(self, method: str) -> tuple[str, ...]:
         return self.blends.get(method, (method,))
+
+    def blend(self, forecasts: Mapping[str, pd.DataFrame], method: str) -> pd.DataFrame:
+        """Return a method's forecast from those of its members."""
+        return self.scale.mean([forecasts[member] for member in self.members(method)])
 
     @property
     def spent_columns(self) -> list[str]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from models.forecasting.forecaster import Forecaster, Part, blend
+from models.forecasting.forecaster import Forecaster, Part
 from models.forecasting.metrics import score
 from models.forecasting.problem import Encoder, Fitted, Problem
 from models.forecasting.ranges import FEWEST_ERRORS, Ranges, forecast_column
@@ -35,12 +35,14 @@ class Result:
     Attributes:
         scores: ``target``, ``method``, ``metric``, ``value``, ``n`` and ``is_served``.
         backtest: Each method's forecast for each tested row, beside ``actual``.
+        curves: Those of the paper's method, from its fit on everything.
     """
 
     served: Forecaster
     paper: Forecaster
     scores: pd.DataFrame
     backtest: pd.DataFrame
+    curves: Mapping[str, list[float]]
 
 
 def race(
@@ -53,7 +55,7 @@ def race(
 ) -> Result:
     """Race a problem's methods on what was known at ``cutoff``."""
     columns = ["entity_id", "made_at", "known_at", *problem.inputs, *problem.targets]
-    known = as_known(rows[columns], cutoff, problem.targets)
+    known = as_known(rows[[*columns, *problem.hindsight]], cutoff, problem.targets)
     known = known.sort_values(["made_at", "entity_id"], ignore_index=True)
     check_enough(problem, known)
     heats = [
@@ -61,11 +63,18 @@ def race(
         for targets, split in _group_targets(known, problem.targets)
     ]
     served, paper, scores, backtests = zip(*heats, strict=True)
+    memory = known[columns].tail(problem.most_rows or len(known))
+    name = problem.paper_method
     return Result(
-        Forecaster(problem, cutoff, list(served), known),
-        Forecaster(problem, cutoff, list(paper), known),
+        Forecaster(problem, cutoff, list(served), memory),
+        Forecaster(problem, cutoff, list(paper), memory),
         pd.concat(scores, ignore_index=True),
         pd.concat(backtests, ignore_index=True),
+        {
+            f"{'+'.join(part.methods)}/{name}/{curve}": values
+            for part in paper
+            for curve, values in problem.methods[name].curves(part.fitted[name]).items()
+        },
     )
 
 
@@ -104,16 +113,18 @@ class _Trial:
 
     rows: pd.DataFrame
     forecasts: dict[str, pd.DataFrame]
+    # The same of the rows that were fitted, if the problem scores those.
+    training: "_Trial | None" = None
 
     def held_out(self, methods: Mapping[str, str]) -> pd.DataFrame:
         made = {forecast_column(t): self.forecasts[method][t] for t, method in methods.items()}
         return self.rows[["made_at", "situation", *methods]].assign(**made)
 
     def errors(self, target: str) -> pd.DataFrame:
-        """Return each method's absolute error on the rows as they were, a column each."""
+        """Return each method's error on the rows as they were, a column each."""
         own = self.rows[(self.rows["rehearsal"] == "") & self.rows[target].notna()]
         made = {name: each[target] for name, each in self.forecasts.items() if target in each}
-        return pd.DataFrame(made).loc[own.index].sub(own[target], axis=0).abs()
+        return pd.DataFrame(made).loc[own.index].sub(own[target], axis=0)
 
 
 @dataclass(frozen=True)
@@ -132,7 +143,7 @@ class _Heat:
         validation = self._trial(split.validation_starts, split.test_starts)
         barred = [name for name, method in problem.methods.items() if not method.may_serve]
         winners = {
-            target: validation.errors(target).mean().drop(barred, errors="ignore").idxmin()
+            target: validation.errors(target).abs().mean().drop(barred, errors="ignore").idxmin()
             for target in self.targets
         }
         self.report(f"testing on what followed {split.test_starts:%Y-%m-%d}")
@@ -145,13 +156,15 @@ class _Heat:
             {member for method in methods.values() for member in problem.members(method)}
             for methods in choices
         ]
-        encoder, fitted = self._fit(cutoff, set().union(*needed))
+        encoder, fitted, _ = self._fit(cutoff, set().union(*needed))
         served, paper = (
             Part(
                 encoder,
                 {name: fitted[name] for name in names},
                 methods,
-                _latest_ranges([validation.held_out(methods), test.held_out(methods)]),
+                Ranges(
+                    _latest([validation.held_out(methods), test.held_out(methods)]), problem.scale
+                ),
             )
             for methods, names in zip(choices, needed, strict=True)
         )
@@ -171,58 +184,99 @@ class _Heat:
             for number, (name, rehearse) in enumerate(self.problem.rehearsals.items())
         ]
         every = pd.concat([rows.assign(rehearsal=""), *rehearsed], ignore_index=True)
-        labels = every[["entity_id", "made_at", "rehearsal", *self.targets]]
+        hindsight = self.problem.hindsight
+        labels = every[["entity_id", "made_at", "rehearsal", *self.targets, *hindsight]]
         # The encoder is not even shown these rows' outcomes.
-        inputs = every.drop(columns=["known_at", *self.problem.targets])
+        inputs = every.drop(columns=["known_at", *self.problem.targets, *hindsight])
         return pd.concat([labels, encoder.encode(inputs, history)], axis=1)
 
     def _fit(
         self, moment: pd.Timestamp, names: Collection[str]
-    ) -> tuple[Encoder, dict[str, Fitted]]:
+    ) -> tuple[Encoder, dict[str, Fitted], pd.DataFrame]:
         history, labelled = self._known(moment)
+        if (most := self.problem.most_rows) and len(labelled) > most:
+            labelled = labelled.sample(most, random_state=self.seed).sort_index()
         encoder = self.problem.fit_encoder(history, self.targets)
         encoded = self._encode(encoder, labelled, history, REHEARSED_SHARE)
         methods = self.problem.methods
-        return encoder, {n: methods[n].fit(encoded, self.targets, self.seed) for n in names}
+        fitted = {name: methods[name].fit(encoded, self.targets, self.seed) for name in names}
+        return encoder, fitted, encoded
 
     def _trial(self, starts: pd.Timestamp, ends: pd.Timestamp) -> _Trial:
-        encoder, fitted = self._fit(starts, self.problem.methods)
+        encoder, fitted, learned = self._fit(starts, self.problem.methods)
         history, labelled = self._known(ends)
         rows = self._encode(encoder, labelled[labelled["made_at"] >= starts], history, 1.0)
-        unlabelled = rows.drop(columns=list(self.targets))
-        forecasts = {name: method.predict(unlabelled) for name, method in fitted.items()}
-        blends = {name: blend(forecasts, members) for name, members in self.problem.blends.items()}
-        return _Trial(rows, forecasts | blends)
+        training = None
+        if self.problem.scores_training:
+            training = _Trial(learned, self._forecasts(fitted, learned))
+        return _Trial(rows, self._forecasts(fitted, rows), training)
+
+    def _forecasts(
+        self, fitted: Mapping[str, Fitted], rows: pd.DataFrame
+    ) -> dict[str, pd.DataFrame]:
+        problem = self.problem
+        unlabelled = rows.drop(columns=[*self.targets, *problem.hindsight])
+        own = {name: method.predict(unlabelled) for name, method in fitted.items()}
+        return {name: problem.blend(own, name) for name in (*own, *problem.blends)}
 
     def _judge(
         self, validation: _Trial, test: _Trial, winners: Mapping[str, str]
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         scores, backtests = [], []
         for target in self.targets:
-            for method, errors in validation.errors(target).items():
+            for method, errors in validation.errors(target).abs().items():
                 if target not in test.forecasts[method]:
                     continue
                 label = {"target": target, "method": method, "is_served": method == winners[target]}
                 scores.append(
                     label | {"metric": "validation_mae", "value": errors.mean(), "n": len(errors)}
                 )
-                ranges = Ranges(validation.held_out({target: method}))
+                ranges = Ranges(validation.held_out({target: method}), self.problem.scale)
                 tested = ranges.around(test.forecasts[method], target, test.rows["situation"])
                 tested = tested.join(test.rows[["entity_id", "made_at"]])
                 tested = tested.assign(actual=test.rows[target], **label).dropna(subset="actual")
-                for rehearsal, own in tested.groupby(test.rows["rehearsal"]):
+                for situation, own in self._situations(tested, test.rows):
                     values = score(own, self.problem.tolerances)
-                    if rehearsal:
-                        values = {f"{m}_{rehearsal}": values[m] for m in ("mae", "coverage")}
+                    if situation:
+                        values = {f"{m}_{situation}": values[m] for m in ("mae", "coverage")}
                     else:
                         backtests.append(own)
                     scores += [
                         label | {"metric": metric, "value": value, "n": len(own)}
                         for metric, value in values.items()
                     ]
+            scores += _papers_figures(test, target, winners[target])
         return pd.DataFrame(scores), pd.concat(backtests)
 
+    def _situations(
+        self, tested: pd.DataFrame, rows: pd.DataFrame
+    ) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Yield the rows as they were, which have no name, then each rehearsal and subset."""
+        yield from tested.groupby(rows["rehearsal"])
+        for name in self.problem.subsets:
+            is_in = (rows[f"is_{name}"] & (rows["rehearsal"] == ""))[tested.index]
+            if is_in.any():
+                yield name, tested[is_in]
 
-def _latest_ranges(held_out: list[pd.DataFrame]) -> Ranges:
+
+def _papers_figures(test: _Trial, target: str, winner: str) -> list[dict[str, object]]:
+    """Return what, with `mae`, makes the mean and SD of the errors on training and test rows."""
+    if not test.training:
+        return []
+    tested, learned = test.errors(target), test.training.errors(target)
+    figures = {
+        "error_sd": (tested.std(), len(tested)),
+        "training_mae": (learned.abs().mean(), len(learned)),
+        "training_error_sd": (learned.std(), len(learned)),
+    }
+    return [
+        {"target": target, "method": method, "is_served": method == winner}
+        | {"metric": metric, "value": value, "n": n}
+        for metric, (values, n) in figures.items()
+        for method, value in values.items()
+    ]
+
+
+def _latest(held_out: list[pd.DataFrame]) -> pd.DataFrame:
     ordered = pd.concat(held_out).sort_values("made_at", kind="stable").drop(columns="made_at")
-    return Ranges(ordered.groupby("situation").tail(CALIBRATION_ROWS).reset_index(drop=True))
+    return ordered.groupby("situation").tail(CALIBRATION_ROWS).reset_index(drop=True)

@@ -1,8 +1,8 @@
 """p10 to p90, from errors that the fit did not see (split conformal prediction).
 
-Errors are taken as ratios and divided by a spread that depends on the forecast's size, since a
-short stay is missed by a larger share than a long one. For something already under way, only the
-past cases that had lasted as long, for their forecast, are counted.
+Errors are taken on the problem's scale. Ratios are divided by a spread that depends on the
+forecast's size, since a short stay is missed by a larger share than a long one. For something
+already under way, only the past cases that had lasted as long, for their forecast, are counted.
 """
 
 from collections.abc import Mapping
@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+
+from models.forecasting.scales import RATIOS, Scale
 
 LEVELS = (0.1, 0.5, 0.9)
 # Quantiles of fewer errors than this are mostly noise.
@@ -24,22 +26,24 @@ def forecast_column(target: str) -> str:
 class _Errors:
     """One target's held-out errors, on a scale where all forecasts' errors are alike."""
 
-    def __init__(self, held_out: pd.DataFrame, target: str) -> None:
+    def __init__(self, held_out: pd.DataFrame, target: str, scale: Scale) -> None:
+        self._scale = scale
         forecast, actual = held_out[forecast_column(target)].to_numpy(), held_out[target].to_numpy()
         is_known = ~np.isnan(actual)
-        size = np.log(forecast[is_known])
+        size = scale.size(forecast[is_known])
         self._slope, self._sizes = 0.0, (0.0, 0.0)
         if len(size) >= FEWEST_FOR_SLOPE and size.std() > 0.01:
-            missed = np.log(np.abs(np.log(actual[is_known]) - size) + 0.02)
+            missed = np.log(np.abs(scale.size(actual[is_known]) - size) + 0.02)
             self._slope = float(np.clip(np.polyfit(size, missed, 1)[0], -1, 0.5))
             self._sizes = tuple(np.quantile(size, [0.01, 0.99]))
         self.values = self.of(forecast, actual)
 
     def spread(self, forecast: np.ndarray) -> np.ndarray:
-        return np.exp(self._slope * (np.clip(np.log(forecast), *self._sizes) - self._sizes[0]))
+        size = np.clip(self._scale.size(forecast), *self._sizes)
+        return np.exp(self._slope * (size - self._sizes[0]))
 
     def of(self, forecast: np.ndarray, actual: np.ndarray) -> np.ndarray:
-        return np.log(actual / forecast) / self.spread(forecast)
+        return self._scale.error(forecast, actual) / self.spread(forecast)
 
 
 def _quantiles(errors: np.ndarray) -> np.ndarray:
@@ -52,6 +56,7 @@ class Ranges:
     """``held_out`` has ``situation`` and, for each target, its outcome and its forecast."""
 
     held_out: pd.DataFrame
+    scale: Scale = RATIOS
 
     def around(
         self,
@@ -71,20 +76,18 @@ class Ranges:
         for situation, own in forecasts.groupby(situations):
             alike = scored[scored["situation"] == situation]
             held_out = alike if len(alike) >= FEWEST_ERRORS else scored
-            errors = _Errors(held_out, target)
+            errors = _Errors(held_out, target, self.scale)
             low, _, high = _quantiles(errors.values)
             offsets = np.tile([min(low, 0), 0, max(high, 0)], (len(own), 1))
             for clock, passed in reversed(list((spent or {}).items())):
-                lasted = (
-                    _Errors(held_out, clock) if held_out[clock].count() >= FEWEST_ERRORS else None
-                )
-                under_way = np.flatnonzero(passed[own.index] > 0)
-                if lasted and len(under_way):
+                under_way = np.flatnonzero(passed[own.index] > self.scale.least)
+                if len(under_way) and held_out[clock].count() >= FEWEST_ERRORS:
+                    lasted = _Errors(held_out, clock, self.scale)
                     rows = own.iloc[under_way]
                     reached = lasted.of(rows[clock].to_numpy(), passed[rows.index].to_numpy())
                     offsets[under_way] = _given(errors.values, lasted.values, reached)
             point = own[target].to_numpy()[:, None]
-            result.loc[own.index] = point * np.exp(offsets * errors.spread(point))
+            result.loc[own.index] = self.scale.moved(point, offsets * errors.spread(point))
         return result[["forecast", "p10", "p90"]]
 
 

@@ -56,7 +56,10 @@ def answer(forecaster: Forecaster, request: pd.DataFrame) -> pd.DataFrame:
     kinds = request_columns(problem)
     given = request.reset_index(drop=True).reindex(columns=list(kinds))
     zone = problem.options["timezone"]
-    rows = pd.DataFrame({name: typed(given[name], kind, zone) for name, kind in kinds.items()})
+    least = dict.fromkeys(problem.spent_columns, max(problem.scale.least, -1e9))
+    rows = pd.DataFrame(
+        {name: typed(given[name], kind, zone, least.get(name, 0)) for name, kind in kinds.items()}
+    )
     rows["entity_id"] = "request " + rows.index.astype(str)
     rows, memory = problem.place_request(rows, forecaster.memory, forecaster.cutoff)
     made = forecaster.predict(rows, pd.concat([memory, rows], ignore_index=True))
@@ -66,15 +69,15 @@ def answer(forecaster: Forecaster, request: pd.DataFrame) -> pd.DataFrame:
     return response.set_axis(response_columns(forecaster), axis=1).set_axis(request.index)
 
 
-def typed(values: pd.Series, kind: str, timezone: str) -> pd.Series:
+def typed(values: pd.Series, kind: str, timezone: str, least: float = 0) -> pd.Series:
     """Return a request's column as "text", a "number" or a "time"."""
     if kind == "text":
         return values.astype("str")
     try:
         if kind == "number":
             numbers = pd.to_numeric(values).astype(float)
-            if ((numbers < 0) | (numbers > 1e9)).any():
-                raise ValueError("it must lie between 0 and 1e9")
+            if ((numbers < least) | (numbers > 1e9)).any():
+                raise ValueError(f"it must lie between {least:g} and 1e9")
             return numbers
         times = [_moment(value, timezone) for value in values]
         return pd.Series(times, dtype="datetime64[us, UTC]")

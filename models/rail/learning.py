@@ -1,0 +1,30 @@
+"""The scale on which the network and the trees learn.
+
+Both learn how far an outcome lies from the encoder's ``base``, in ``spread``s and through arcsinh.
+That tames a day of snow and, being monotone, leaves the median where it is. Rows weigh as much as
+their spread, so that the loss still counts minutes.
+"""
+
+import numpy as np
+import pandas as pd
+
+# A few thousand spreads. Whatever a method makes of strange inputs, its minutes stay finite.
+FURTHEST = 8.0
+
+
+def to_learn(rows: pd.DataFrame, target: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return the outcomes and their weights."""
+    outcomes = np.arcsinh((rows[target] - rows["base"]) / rows["spread"])
+    weights = rows["spread"] / rows["spread"].mean()
+    return outcomes.to_numpy("float32"), weights.to_numpy("float32")
+
+
+def to_minutes(rows: pd.DataFrame, target: str, learned: np.ndarray) -> pd.DataFrame:
+    distance = np.sinh(np.clip(learned.astype(float), -FURTHEST, FURTHEST))
+    return (rows["base"] + rows["spread"] * distance).to_frame(target)
+
+
+def varying(rows: pd.DataFrame) -> list[str]:
+    """Name the features that there is something to learn from, or else any one."""
+    features = rows.filter(regex="^x_")
+    return list(features.columns[features.max() > features.min()]) or [features.columns[0]]
