@@ -1,6 +1,6 @@
 """Every forecasting problem by name, so that a saved model can find its code."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from models.forecasting.serving import ServedForecaster
 from models.handling.problem import handling_problem
 from models.rail.problem import arrival_problem, incident_problem
 
-_PROBLEMS = {
+_PROBLEMS: dict[str, Callable[..., Problem]] = {
     "handling": handling_problem,
     "rail": arrival_problem,
     "rail_incidents": incident_problem,

@@ -102,7 +102,7 @@ class IncidentEncoder(SavedAsJson):
             delay_code=rows["delay_code"].fillna(""),
             code_and_naming=rows["delay_code"].fillna("")
             + np.where(features["is_named"], "|1", "|0"),
-            base=0.0,
+            base=usual[2],
             spread=2 + usual[2] / 2 + (usual[3] - usual[1]) / 2,
             situation=np.where(usual[2] > 0.5, "delaying ", "harmless ") + band,
         )

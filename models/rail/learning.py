@@ -12,11 +12,14 @@ import pandas as pd
 FURTHEST = 8.0
 
 
+def on_scale(rows: pd.DataFrame, minutes: pd.Series | float) -> np.ndarray:
+    return np.arcsinh((minutes - rows["base"]) / rows["spread"]).to_numpy("float32")
+
+
 def to_learn(rows: pd.DataFrame, target: str) -> tuple[np.ndarray, np.ndarray]:
     """Return the outcomes and their weights."""
-    outcomes = np.arcsinh((rows[target] - rows["base"]) / rows["spread"])
     weights = rows["spread"] / rows["spread"].mean()
-    return outcomes.to_numpy("float32"), weights.to_numpy("float32")
+    return on_scale(rows, rows[target]), weights.to_numpy("float32")
 
 
 def to_minutes(rows: pd.DataFrame, target: str, learned: np.ndarray) -> pd.DataFrame:

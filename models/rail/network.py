@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from models.forecasting.storage import STATE_FILE
 from models.rail.evolution import evolve, refine
-from models.rail.learning import to_learn, to_minutes, varying
+from models.rail.learning import on_scale, to_learn, to_minutes, varying
 from models.rail.population import BATCH, Examples, outputs, random_genes
 
 NEURONS = 64
@@ -43,13 +43,13 @@ class Network:
         population: int,
         generations: int,
         is_genetic: bool = True,
-        floor: float = -np.inf,
+        least: float = -np.inf,
     ) -> Self:
         """Fit to encoded rows, of which one in eight only judges fitness and when to stop.
 
         Args:
             is_genetic: If not, the finalists start at random and may use the search's steps too.
-            floor: The lowest outcome there can be, on the scale of `to_learn`.
+            least: The fewest minutes that there can be.
         """
         (target,), columns, rng = targets, varying(rows), np.random.default_rng(seed)
         centre, scale = (
@@ -58,8 +58,8 @@ class Network:
         )
         genes = random_genes(population, NEURONS, len(columns) + 1, rng)
         network = cls(target, columns, centre.to_numpy("float32"), scale.to_numpy("float32"), genes)
-        examples = Examples(network.inputs(rows), *to_learn(rows, target), floor)
-        # Whole stretches are held out, since one run's rows, or one morning's, give each other away.
+        examples = Examples(network.inputs(rows), *to_learn(rows, target), on_scale(rows, least))
+        # Whole stretches are held out, since one run's rows give each other away.
         place = rows["made_at"].rank(method="first").to_numpy(int) - 1
         is_held_out = place * 80 // len(rows) % 8 == 6
         training, held_out = examples[~is_held_out], examples[is_held_out]

@@ -24,18 +24,18 @@ _INPUT, _OUTPUT, _OFFSET = np.s_[..., :-2], np.s_[..., -2], np.s_[..., -1]
 
 @dataclass(frozen=True)
 class Examples:
-    """``inputs`` end in a column of ones. An output below ``floor`` counts as ``floor``."""
+    """``inputs`` end in a column of ones. An output below its row's floor counts as that floor."""
 
     inputs: np.ndarray
     outcomes: np.ndarray
     weights: np.ndarray
-    floor: float = -np.inf
+    floors: np.ndarray
 
     def __len__(self) -> int:
         return len(self.outcomes)
 
     def __getitem__(self, rows: np.ndarray) -> Self:
-        return type(self)(self.inputs[rows], self.outcomes[rows], self.weights[rows], self.floor)
+        return type(self)(*(values[rows] for values in vars(self).values()))
 
     def sample(self, most: int, rng: np.random.Generator) -> Self:
         return self if len(self) <= most else self[rng.choice(len(self), most, replace=False)]
@@ -66,7 +66,7 @@ def outputs(genes: np.ndarray, inputs: np.ndarray) -> np.ndarray:
 
 def errors(genes: np.ndarray, examples: Examples) -> np.ndarray:
     """Return each member's weighted mean absolute error."""
-    made = np.maximum(outputs(genes, examples.inputs), examples.floor)
+    made = np.maximum(outputs(genes, examples.inputs), examples.floors)
     return np.abs(made - examples.outcomes) @ examples.weights / examples.weights.sum()
 
 
@@ -75,7 +75,7 @@ def gradient(genes: np.ndarray, batch: Examples) -> np.ndarray:
     hidden, made = _forward(genes, batch.inputs)
     pull = np.clip((made - batch.outcomes) / HUBER_DELTA, -1, 1) * (batch.weights / len(batch))
     # An output under the floor is right for an outcome on it, however far under.
-    pull[(made < batch.floor) & (batch.outcomes <= batch.floor)] = 0
+    pull[(made < batch.floors) & (batch.outcomes <= batch.floors)] = 0
     total = pull.sum(axis=1, keepdims=True)
 
     slopes = np.empty_like(genes)

@@ -30,8 +30,8 @@ NEEDS = ("catboost", "numpy", "pandas", "pyarrow", "threadpoolctl")
 BLENDS = {"blend": ("catboost", "ga_mlp")}
 
 
-def _learners(population: int, generations: int, floor: float = -np.inf) -> dict[str, Method]:
-    fit = partial(Network.fit, population=population, generations=generations, floor=floor)
+def _learners(population: int, generations: int, least: float = -np.inf) -> dict[str, Method]:
+    fit = partial(Network.fit, population=population, generations=generations, least=least)
     return {
         "catboost": Method(Boosting.fit, Boosting.load),
         "ga_mlp": Method(fit, Network.load, curves=attrgetter("fitness")),
@@ -136,7 +136,7 @@ def incident_problem(
         inputs=INCIDENT_INPUTS,
         fit_encoder=partial(IncidentEncoder.fit, timezone=timezone),
         load_encoder=IncidentEncoder.load,
-        methods=rules | _learners(population, generations, floor=0),
+        methods=rules | _learners(population, generations, least=0),
         paper_method="ga_mlp",
         place_request=_place_incidents,
         needs=NEEDS,

@@ -5,7 +5,6 @@ incidents and chance, and a late train wins some of it back from the timetable's
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -83,11 +82,11 @@ def _day(day: pd.Timestamp, seed: int) -> Iterator[tuple[dict, dict | None]]:
         is_cancelled = random.random() < CANCELLED_SHARE
         due = day.timestamp() / 60 + hour * 60
         late = random.gamma(1.2, habits.uniform(4, 12)) - 5
-        for stop, (before, station) in enumerate(pairwise((None, *route)), 1):
+        for stop, station in enumerate(route, 1):
             about = {"train_id": train, "traction": traction, "station": station}
             about["region"] = _REGIONS[station]
             incident = None
-            if before:
+            if stop > 1:
                 due += habits.integers(35, 70)
                 late += habits.normal(0, 2.5) + random.normal(0, 2.5) - np.clip(0.12 * late, -3, 5)
                 late += works[station] + weather[_REGIONS[station]]

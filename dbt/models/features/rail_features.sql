@@ -29,7 +29,7 @@ stops as (
         -- A report that is out of order counts from when all those before it were in.
         max(stops.actual_at) over along as reported_at,
         -- Of an arrival and a departure at one station, the arrival is forecast.
-        stops.station is distinct from lag(stops.station) over along
+        coalesce(stops.station != lag(stops.station) over along, true)
         and if(routes.calls_here, stops.is_own_station, stops.station = routes.terminus)
         and (routes.calls_here or stops.scheduled_at > routes.departs_at) as is_target
     from {{ ref('int_train_stops') }} as stops
@@ -104,7 +104,17 @@ plans as (
     where step_before = 0 and first_report_at is not null
 ),
 
-waiting as (
+unreported as (
+    select count(*) as arrivals
+    from legs
+    cross join run
+    where
+        legs.actual_at is null
+        and legs.first_report_at is not null
+        and {{ is_train_lost('legs.scheduled_at', 0) }}
+),
+
+awaited as (
     select
         legs.run_id,
         legs.step as target_step,
@@ -113,7 +123,8 @@ waiting as (
         reports.last_station,
         reports.last_scheduled_at,
         reports.last_actual_at,
-        true as is_open
+        {{ minutes_between('legs.scheduled_at', 'last_word.heard_at') }}
+        - greatest(reports.last_minutes_late, 0) as minutes_overdue
     from legs
     cross join run
     cross join last_word
@@ -124,6 +135,21 @@ waiting as (
         and {{ hours_between('run.as_of', 'legs.departs_at') }} <= 24 * run.rail_days_ahead
         and not ({{ is_train_lost('legs.scheduled_at', 'reports.last_minutes_late') }})
     qualify legs.step = min(legs.step) over (partition by legs.run_id)
+),
+
+-- Where far more arrivals go unreported than were ever this late, an overdue train is in already.
+waiting as (
+    select
+        awaited.*,
+        true as is_open
+    from awaited
+    cross join unreported
+    where
+        coalesce(awaited.minutes_overdue, 0) <= 60
+        or unreported.arrivals <= 10 * (
+            select count(*) + 1 from legs
+            where legs.minutes_late > 60 and legs.minutes_late > awaited.minutes_overdue
+        )
 ),
 
 moments as (

@@ -22,7 +22,8 @@ select
     case
         when stops.is_cancelled then 'cancelled'
         when stops.actual_at is not null then 'reported'
-        when stops.place < stops.place_reached or runs.state in ('arrived', 'lost') then 'unreported'
+        when stops.place < stops.place_reached then 'unreported'
+        when runs.state in ('arrived', 'lost') then 'unreported'
         else 'ahead'
     end as state,
     timezone(run.timezone, stops.scheduled_at)::date as day,
