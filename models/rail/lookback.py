@@ -64,7 +64,7 @@ def toward(prior: np.ndarray | float, value: np.ndarray, cases: np.ndarray, k: f
 def calendar(times: pd.Series, timezone: str) -> dict[str, np.ndarray]:
     local = times.dt.tz_convert(timezone).dt
     turn = (local.hour + local.minute / 60).to_numpy(float) * np.pi / 12
-    weekday = local.weekday.to_numpy()
+    weekday = local.day_of_week.to_numpy()
     return {
         "hour_sin": np.sin(turn),
         "hour_cos": np.cos(turn),

@@ -76,7 +76,7 @@ def _day(day: pd.Timestamp, seed: int) -> Iterator[tuple[dict, dict | None]]:
     works = {name: (week.random() < 0.08) * week.uniform(4, 14) for name in _REGIONS}
     weather = {name: (random.random() < 0.1) * random.exponential(6) for name in ("Coast", *_LINES)}
     for place, (train, route, hour, traction) in enumerate(_TRAINS):
-        if day.weekday() == 6 and place % 2:
+        if day.day_of_week == 6 and place % 2:
             continue
         habits = np.random.default_rng([seed, _STREAM, 2, place])
         is_cancelled = random.random() < CANCELLED_SHARE
