@@ -39,7 +39,7 @@ def test_materialize_all_works_on_an_empty_site(port, definitions):
     made = {
         e.asset_key: e.materialization.metadata for e in result.get_asset_materialization_events()
     }
-    assert set(made) == definitions.resolve_asset_graph().get_all_asset_keys()
+    assert set(made) == definitions.resolve_asset_graph().materializable_asset_keys
     assert all(check.passed for check in result.get_asset_check_evaluations())
     assert "Not trained" in made[dg.AssetKey("handling_model")]["idle"].value
     assert all({"dagster/row_count", "idle"} & metadata.keys() for metadata in made.values())

@@ -1,0 +1,1 @@
+"""Input and output of the crane controller: its fits, their published tables, and the trials."""
