@@ -74,7 +74,8 @@ def check_latest(site: Site, feed: Feed) -> list[Verdict]:
     if cache.exists() and (kept := json.loads(cache.read_text()))["digest"] == digest:
         return [Verdict(**verdict) for verdict in kept["verdicts"]]
 
-    rows = Lake(site).head(raw(feed), [delivery.part for delivery in batch], MOST_ROWS_JUDGED)
+    rows = Lake(site).head(raw(feed), dict.fromkeys(own.part for own in batch), MOST_ROWS_JUDGED)
+    rows = rows[rows["_delivery"].isin([own.delivery for own in batch])]
     if time := feed.steady_time:
         every = Lake(site).read(raw(feed), [delivery.part for delivery in loaded], ["_key", time])
         times = every.groupby("_key", sort=False)[time]

@@ -1,25 +1,20 @@
 """Taking a feed's files from the inbox into the store. Ingest only ever adds."""
 
-import hashlib
-import shutil
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-import numpy as np
-import pyarrow as pa
-
-from quayline.datasets import REJECTED_ROWS, raw
+from quayline.copies import take_in
+from quayline.datasets import REJECTED_ROWS
+from quayline.delivery_rows import DeliveryRows
 from quayline.errors import QuaylineError
 from quayline.feeds.declaration import Feed
-from quayline.feeds.reading import FileReading, reading_digest
+from quayline.feeds.reading import reading_digest
 from quayline.feeds.table import place
 from quayline.feeds.unpack import check_size
-from quayline.files import locked, replacing
+from quayline.files import locked
 from quayline.inbox import InboxFile, feed_files
 from quayline.lake import Lake
 from quayline.ledger import Delivery, Ledger
-from quayline.settings import Layout
 from quayline.site import Site
 
 
@@ -49,14 +44,15 @@ def ingest(site: Site, feed: Feed) -> Ingest:
                     f"[withdrawn] {feed.name} in quayline.toml lists {number}, which was no "
                     "delivery, and leaves out whichever file gets that number. Remove it."
                 )
+        latest = ledger.latest_by_file()
         for file in ledger.unseen():
             try:
-                _receive(ledger, file, now)
+                _receive(ledger, file, latest.get(file.name), now)
             except (QuaylineError, PermissionError, FileNotFoundError) as error:
                 result.refusals.append(f"inbox/{feed.name}/{file.name}: {error}")
 
-        present = {file.name for file in feed_files(site, feed.name)}
-        latest = ledger.latest_by_file()
+        present = {file.name: file for file in feed_files(site, feed.name)}
+        latest, rows = ledger.latest_by_file(), DeliveryRows(ledger, feed, present)
         first_loaded: dict[tuple[str, str], Delivery] = {}
         loaded_names: set[tuple[str, str]] = set()
         for delivery in ledger.deliveries:
@@ -70,32 +66,26 @@ def ingest(site: Site, feed: Feed) -> Ingest:
             if original and (delivery.sha256, delivery.file) not in loaded_names:
                 _mark_duplicate(delivery, original)
             elif delivery.read_with != content[1]:
-                _read(result, delivery, feed, layout, now)
+                _read(result, delivery, rows, content[1], now)
             if delivery.status == "accepted":
                 first_loaded.setdefault(content, delivery)
                 loaded_names.add((delivery.sha256, delivery.file))
             if delivery.needs_attention:
                 result.refusals.append(f"inbox/{feed.name}/{delivery.file}: {delivery.reason}")
+        rows.flush()
         # Rows count only once the ledger lists them, so a crash before this line is harmless.
         ledger.save()
         return result
 
 
-def _receive(ledger: Ledger, file: InboxFile, now: datetime) -> None:
+def _receive(ledger: Ledger, file: InboxFile, last: Delivery | None, now: datetime) -> None:
     """Keep a copy of a file and list it, unless only its timestamps have changed."""
     check_size(file.path.stat().st_size)
-    # The digest is of the copy, because the original may be overwritten at any moment.
-    incoming = ledger.copy_path("incoming", "")
-    with replacing(incoming) as draft:
-        shutil.copyfile(file.path, draft)
-    with incoming.open("rb") as stream:
-        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
-    copy = incoming.replace(ledger.copy_path(sha256, file.name))
-    last = next((d for d in reversed(ledger.deliveries) if d.file == file.name), None)
+    sha256, size = take_in(ledger, file)
     if last and last.sha256 == sha256:
         last.signature = file.signature
         return
-    number, size = len(ledger.deliveries) + 1, copy.stat().st_size
+    number = len(ledger.deliveries) + 1
     ledger.deliveries.append(
         Delivery(ledger.feed, number, file.name, sha256, size, now, file.signature, read_at=now)
     )
@@ -115,21 +105,15 @@ def _refuse(delivery: Delivery, reason: str) -> None:
         delivery.status, delivery.reason, delivery.notes = "refused", reason, None
 
 
-def _numbered(reading: FileReading, delivery: Delivery) -> Iterator[pa.Table]:
-    for rows in reading.batches():
-        order = np.arange(reading.rows_accepted - len(rows), reading.rows_accepted)
-        numbers = np.full(len(rows), delivery.delivery)
-        yield rows.append_column("_delivery", [numbers]).append_column("_order", [order])
-
-
-def _read(result: Ingest, delivery: Delivery, feed: Feed, layout: Layout, now: datetime) -> None:
-    lake, settings = Lake(result.ledger.site), result.ledger.site.settings
-    delivery.read_with, delivery.read_at = reading_digest(feed, layout, settings), now
-    copy = result.ledger.copy_path(delivery.sha256, delivery.file)
-    reading = FileReading(copy, feed, layout, settings)
+def _read(
+    result: Ingest, delivery: Delivery, rows: DeliveryRows, digest: str, now: datetime
+) -> None:
+    lake, feed = Lake(result.ledger.site), rows.feed
+    rows.turn_to(delivery)
+    delivery.read_with, delivery.read_at = digest, now
     result.read.append(delivery)
     try:
-        lake.write_batches(raw(feed), delivery.part, _numbered(reading, delivery))
+        reading = rows.load(delivery)
     except QuaylineError as error:
         _refuse(delivery, str(error))
         return
@@ -140,10 +124,10 @@ def _read(result: Ingest, delivery: Delivery, feed: Feed, layout: Layout, now: d
         return
     rejected = reading.rejected
     if rejected.empty:
-        lake.remove(REJECTED_ROWS, delivery.part)
+        lake.remove(REJECTED_ROWS, delivery.own_part)
     else:
         listed = rejected.assign(feed=feed.name, delivery=delivery.delivery)
-        lake.write(REJECTED_ROWS, delivery.part, listed)
+        lake.write(REJECTED_ROWS, delivery.own_part, listed)
         first = rejected.iloc[0]
         result.rejects.append(
             f"inbox/{feed.name}/{delivery.file}: {reading.rows_rejected:,} of "

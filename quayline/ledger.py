@@ -1,6 +1,6 @@
 """The ledger: every file content that a feed has received, and what came of it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -8,9 +8,14 @@ from typing import Literal
 import pandas as pd
 
 from quayline.datasets import DELIVERIES
+from quayline.feeds import FEEDS
 from quayline.inbox import InboxFile, feed_files
 from quayline.lake import Lake
 from quayline.site import Site
+
+# Where a feed has a joint reader, files up to this size share a part with their neighbours.
+SMALL_BYTES = 2**16
+DELIVERIES_PER_PART = 1_000
 
 
 @dataclass
@@ -42,8 +47,20 @@ class Delivery:
 
     @property
     def part(self) -> str:
-        """The name of its part in the lake's datasets."""
+        """The name of the part that holds its rows."""
+        return self.shared_part if self.is_small else self.own_part
+
+    @property
+    def own_part(self) -> str:
         return f"{self.feed}-{self.delivery:06d}"
+
+    @property
+    def shared_part(self) -> str:
+        return f"{self.feed}-small-{self.delivery // DELIVERIES_PER_PART:04d}"
+
+    @property
+    def is_small(self) -> bool:
+        return bool(FEEDS[self.feed].joint_reader) and self.size_bytes <= SMALL_BYTES
 
     @property
     def is_loaded(self) -> bool:
@@ -63,7 +80,7 @@ class Ledger:
         self.deliveries = [Delivery(**record) for record in records]
 
     def save(self) -> None:
-        Lake(self.site).write(DELIVERIES, self.feed, pd.DataFrame(map(asdict, self.deliveries)))
+        Lake(self.site).write(DELIVERIES, self.feed, pd.DataFrame(map(vars, self.deliveries)))
 
     def latest_by_file(self) -> dict[str, Delivery]:
         return {delivery.file: delivery for delivery in self.deliveries}

@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from quayline.datasets import ais, coding, crane, dwell, edi, navigation, rail, yard
+from quayline.datasets import ais, coding, crane, dwell, navigation, rail, yard
 from quayline.datasets.types import FLAG, NUMBER, TEXT, TIME, WHOLE, schema
 from quayline.feeds import FEEDS
 from quayline.feeds.declaration import Feed
@@ -129,7 +129,7 @@ DATASETS = (
     CALL_PROFILES,
     *(
         dataset
-        for domain in (edi, coding, dwell, yard, ais, navigation, rail, crane)
+        for domain in (coding, dwell, yard, ais, navigation, rail, crane)
         for dataset in domain.DATASETS
     ),
 )

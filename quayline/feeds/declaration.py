@@ -48,6 +48,8 @@ class Feed:
             rows have no ``_key`` and the domain drops repeats itself.
         steady_time: A time that moves little between one key's rows, unless the key is reused.
         reader: "module:function" of a ``Reader``, for files that are more than plain tables.
+        joint_reader: Likewise of a ``JointReader``, for a feed that comes as many small files.
+        redactor: Likewise of a ``Redactor``, if the store may not keep a file as it came.
         revision: Raise it when that reader would read some file differently.
         section: The section of the settings whose change means reading the files again.
         timezone: Of times with no offset, where that is not the site's.
@@ -61,6 +63,8 @@ class Feed:
     steady_time: str | None = None
     intervals: tuple[Interval, ...] = ()
     reader: str | None = None
+    joint_reader: str | None = None
+    redactor: str | None = None
     revision: int = 0
     section: str | None = None
     timezone: str | None = None

@@ -1,7 +1,7 @@
 """Reading any feed's file, a batch at a time, so that memory need not grow with the file."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,6 +16,10 @@ from quayline.settings import Layout, Settings
 # Yields at least one batch, whose accepted rows may be an Arrow table. A ``QuaylineError`` at any
 # point refuses the whole file.
 Reader = Callable[[Path, Feed, Layout, Settings], Iterable[Reading]]
+# Reads those of some small files that it can in one pass. The others are left to the ``Reader``.
+JointReader = Callable[[Sequence[Path], Layout, Settings], dict[Path, Reading]]
+# Writes, at the second path, a copy of the first that reads into the same rows.
+Redactor = Callable[[Path, Path, Layout], None]
 
 # Beyond these, bad rows are only counted. The file itself is kept in any case.
 MOST_REJECTS_KEPT = 1_000_000
@@ -39,6 +43,7 @@ class FileReading:
     feed: Feed
     layout: Layout
     settings: Settings
+    read_ahead: Reading | None = None
     rows_accepted: int = 0
     rows_rejected: int = 0
     mapping: dict[str, str] = field(default_factory=dict)
@@ -59,9 +64,11 @@ class FileReading:
 
     @property
     def rejected(self) -> pd.DataFrame:
-        return pd.concat(self._rejects or [pd.DataFrame()], ignore_index=True)
+        return pd.concat(self._rejects, ignore_index=True) if self._rejects else pd.DataFrame()
 
     def _readings(self) -> Iterable[Reading]:
+        if self.read_ahead:
+            return [self.read_ahead]
         if not self.feed.reader:
             return [read_table(self.path, self.feed, self.layout)]
         reader: Reader = resolve_name(self.feed.reader)

@@ -56,14 +56,18 @@ class Member:
             raise QuaylineError(f"{self.name}: {error}" if self.name else str(error)) from None
 
 
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() in (".zip", *_PACKED)
+
+
 def open_members(path: Path, most: int | None = None) -> Iterator[Member]:
     """Yield what a file holds. Each stream is open until the next is asked for."""
     check_size(path.stat().st_size, most)
     name = PurePosixPath(path.name.lower())
     if name.suffix != ".zip":
-        is_packed = name.suffix in _PACKED
-        with _PACKED[name.suffix](path) if is_packed else path.open("rb", buffering=0) as file:
-            suffix = PurePosixPath(name.stem).suffix if is_packed else name.suffix
+        opener = _PACKED.get(name.suffix)
+        with opener(path) if opener else path.open("rb", buffering=0) as file:
+            suffix = PurePosixPath(name.stem).suffix if opener else name.suffix
             yield Member("", suffix, _guarded(file, most))
         return
     with _unpacking(), zipfile.ZipFile(path) as archive:

@@ -74,6 +74,8 @@ EDI = Feed(
     required=(),
     key=None,
     reader="quayline.feeds.edi.reader:read_edi",
+    joint_reader="quayline.feeds.edi.reader:read_together",
+    redactor="quayline.feeds.edi.redaction:redact",
     section="edi",
 )
 

@@ -23,25 +23,35 @@ _OFF_TERMINAL = ("DEPO", "CLOC", "COFS")
 _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
-def read_dcsa(chunks: Iterable[str], events: Events) -> Iterator[int]:
-    """Add the file's events a batch at a time, and yield after each how many it has had."""
-    rows: list[dict[str, str | None]] = []
-    count, is_empty = 0, True
+def dcsa_events(chunks: Iterable[str]) -> Iterator[dict[str, Any]]:
+    """Yield a file's events, wherever they lie in it. ``CutOffError`` may follow the last."""
+    has_events, is_empty = False, True
     try:
         for value in json_values(chunks):
             is_empty &= not value or (isinstance(value, dict) and value.get("events") == [])
             for event in _events(value):
-                rows.append(_row(_fields(event)))
-                count += 1
-                if len(rows) == BATCH_EVENTS:
-                    _add(rows, count, events)
-                    yield count
+                has_events = True
+                yield event
     except CutOffError:
-        if not count:
-            raise QuaylineError("it is cut off before its first event. Deliver it again.") from None
-        events.reject(count + 1, "the JSON is cut off", {})
-    if not count and not is_empty:
+        if has_events:
+            raise
+        raise QuaylineError("it is cut off before its first event. Deliver it again.") from None
+    if not has_events and not is_empty:
         raise QuaylineError("it is JSON, but holds no DCSA event: nothing has an eventDateTime.")
+
+
+def read_dcsa(found: Iterable[dict[str, Any]], events: Events) -> Iterator[int]:
+    """Add the events a batch at a time, and yield after each how many there have been."""
+    rows: list[dict[str, str | None]] = []
+    count = 0
+    try:
+        for count, event in enumerate(found, start=1):
+            rows.append(_row(_fields(event)))
+            if len(rows) == BATCH_EVENTS:
+                _add(rows, count, events)
+                yield count
+    except CutOffError:
+        events.reject(count + 1, "the JSON is cut off", {})
     _add(rows, count, events)
     yield count
 

@@ -21,6 +21,7 @@ from quayline.feeds.edi.segments import (
     first_found,
     gathered,
     is_in,
+    is_true,
     latest,
     pick,
     where,
@@ -77,7 +78,7 @@ def read_edifact(block: Messages, message_type: str, chosen: np.ndarray, events:
         facts["occurred_at"] = where(time == NONE, facts["sent_at"], facts["occurred_at"])
     if message_type == "COARRI":
         _check_direction(subjects, facts["event"], events)
-    events.add(message_type, block.numbers[subjects.messages], facts)
+    events.add(message_type, subjects.numbers, facts)
 
 
 def _groups(block: Messages, message_type: str, chosen: np.ndarray) -> Groups:
@@ -203,7 +204,7 @@ def _voyage(subjects: Subjects) -> Facts:
     segments = subjects.block.segments
     legs = subjects.groups.within(segments.find("TDT"))
     stage, mode, means = (segments.value(legs, element) for element in (1, 3, 4))
-    is_sea = each(is_sea_leg, stage, mode, means, gives=pa.bool_()).to_numpy(zero_copy_only=False)
+    is_sea = is_true(each(is_sea_leg, stage, mode, means, gives=pa.bool_()))
     modes = each(lambda mode, means: _MEANS.get(means) or _MODES.get(mode), mode, means)
     sea = subjects.nearest(legs[is_sea])
     train = subjects.nearest(legs[is_in(stage, "1", "30") & is_in(modes, "rail")])
@@ -357,6 +358,7 @@ def _check_direction(subjects: Subjects, event: pa.Array, events: Events) -> Non
         return {"IN": "L", "LOAD": "D"}.get(event) in (named, remark, port)
 
     signs = segments.value(name, 1, 4), segments.value(remark, 3), ports
-    if count := each(disagrees, event, *signs, gives=pa.bool_()).true_count:
-        what = "a COARRI's code and its header disagree on discharge or loading; see [edi.codes]"
-        events.warnings[what] += count
+    events.notes.warn(
+        "a COARRI's code and its header disagree on discharge or loading; see [edi.codes]",
+        subjects.numbers[is_true(each(disagrees, event, *signs, gives=pa.bool_()))],
+    )

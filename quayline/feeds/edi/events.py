@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import partial
@@ -14,10 +13,10 @@ import pyarrow.compute as pc
 from quayline.datasets import raw
 from quayline.feeds.declared.edi import EDI
 from quayline.feeds.edi.codes import MANIFESTS, Codes
-from quayline.feeds.edi.segments import each, is_given, is_in, where
+from quayline.feeds.edi.notes import DESCRIBED, WITHOUT_EVENT, Notes
+from quayline.feeds.edi.segments import each, is_given, is_in, is_true, where
 
 SCHEMA = pa.schema([raw(EDI).schema.field(name) for name in EDI.column_names])
-MOST_KINDS_NOTED = 20
 _OF_SINGLE_BOXES = ("COARRI", "CODECO", "322")
 _SHOWN = ("sender", "container_number", "bill_of_lading", "code")
 # Bytes that could not be decoded, or UTF-8 that was declared as Latin-1.
@@ -50,14 +49,11 @@ def kilograms(weight: str, unit: str) -> float | None:
 
 @dataclass
 class Events:
-    """Collects one file's rows, a batch at a time, and counts what it leaves out."""
+    """Collects rows, a batch at a time, and notes what it leaves out."""
 
     codes: Codes
     zone: tzinfo
-    skipped: Counter[str] = field(default_factory=Counter)
-    without_event: Counter[str] = field(default_factory=Counter)
-    warnings: Counter[str] = field(default_factory=Counter)
-    described: int = 0
+    notes: Notes = field(default_factory=Notes)
     _rows: list[tuple[np.ndarray, pa.Table]] = field(default_factory=list)
     _rejects: list[Reject] = field(default_factory=list)
 
@@ -80,10 +76,19 @@ class Events:
             told = pa.table(facts).select(["message_type", "event", "written_time", *_SHOWN])
             for number, row in zip(numbers[bad].tolist(), told.take(bad).to_pylist(), strict=True):
                 self._reject_row(number, row)
-        left_out = facts["code"].filter(pa.array(~has_event & ~is_kept)).fill_null("(no code)")
-        tally(self.without_event, left_out, f"{message_type} ")
-        self.described += int((is_kept & ~has_event).sum())
-        self._rows.append((numbers[is_kept], rows.filter(pa.array(is_kept))))
+        is_left_out, is_described = ~has_event & ~is_kept, ~has_event & is_kept
+        codes = facts["code"].filter(pa.array(is_left_out)).fill_null("(no code)")
+        self.notes.count(WITHOUT_EVENT, codes, numbers[is_left_out], f"{message_type} ")
+        self.notes.count(
+            DESCRIBED, facts["message_type"][: is_described.sum()], numbers[is_described]
+        )
+        rows, numbers = rows.filter(pa.array(is_kept)), numbers[is_kept]
+        for name in ("owner_text", "cargo_text", "vessel_name"):
+            is_garbled = is_true(pc.match_substring_regex(rows[name], _GARBLED))
+            self.notes.warn(
+                "text is not in its declared encoding; set `encoding`", numbers[is_garbled]
+            )
+        self._rows.append((numbers, rows))
 
     def _reject_row(self, number: int, row: dict[str, str | None]) -> None:
         what = f"{row['message_type']} {row['event']}"
@@ -101,30 +106,15 @@ class Events:
         cells = {name: value[:80] for name, value in about.items() if value}
         self._rejects.append((number, reason, json.dumps(cells, ensure_ascii=False)))
 
-    def take(self) -> tuple[pa.Table, list[Reject]]:
-        """Return the rows since the last call, in the file's order."""
+    def take(self) -> tuple[pa.Table, np.ndarray, list[Reject]]:
+        """Return the rows since the last call, their messages' numbers, and the rejects."""
         rows = pa.concat_tables([SCHEMA.empty_table(), *(table for _, table in self._rows)])
+        numbers = np.concatenate([np.empty(0, int), *(numbers for numbers, _ in self._rows)])
         if len(self._rows) > 1:
-            numbers = np.concatenate([numbers for numbers, _ in self._rows])
-            rows = rows.take(np.argsort(numbers, kind="stable"))
-        texts = (rows[name] for name in ("owner_text", "cargo_text", "vessel_name"))
-        if garbled := sum(
-            pc.sum(pc.match_substring_regex(t, _GARBLED)).as_py() or 0 for t in texts
-        ):
-            self.warnings["text is not in its declared encoding; set `encoding`"] += garbled
+            order = np.argsort(numbers, kind="stable")
+            rows, numbers = rows.take(order), numbers[order]
         rejects, self._rows, self._rejects = sorted(self._rejects), [], []
-        return rows, rejects
-
-    def notes(self) -> list[str]:
-        counts = {"Skipped messages": self.skipped, "Codes with no event": self.without_event}
-        notes = [
-            f"{title}: {', '.join(f'{kind} ({count:,})' for kind, count in own.most_common())}."
-            for title, own in counts.items()
-            if own
-        ]
-        if self.described:
-            notes.append(f"Rows that describe cargo or withdraw a message: {self.described:,}.")
-        return notes + [f"Warning: {what} ({count:,})." for what, count in self.warnings.items()]
+        return rows, numbers, rejects
 
 
 def _sort_out(message_type: str, rows: pa.Table, times: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -145,14 +135,6 @@ def _sort_out(message_type: str, rows: pa.Table, times: pa.Array) -> tuple[np.nd
     )
     reports = has_subject & np.where(is_event, has["occurred_at"], describes)
     return is_event, np.where(is_cancel, withdraws, reports)
-
-
-def tally(counts: Counter[str], kinds: pa.Array, prefix: str = "") -> None:
-    """Count kinds of thing, in bounded memory."""
-    found = kinds.value_counts()
-    for kind, count in zip(*(found.field(i).to_pylist() for i in (0, 1)), strict=True):
-        name = prefix + kind[:40]
-        counts[name if name in counts or len(counts) < MOST_KINDS_NOTED else "others"] += count
 
 
 def _without(characters: str, values: pa.Array) -> pa.Array:

@@ -76,6 +76,10 @@ class Subjects:
     def messages(self) -> np.ndarray:
         return self.groups.messages[self.holders]
 
+    @property
+    def numbers(self) -> np.ndarray:
+        return self.block.numbers[self.messages]
+
     def nearest(self, at: np.ndarray) -> np.ndarray:
         """Return, for each subject, the first of these segments in the closest group with any."""
         if not len(at):

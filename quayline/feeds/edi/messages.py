@@ -1,6 +1,6 @@
 """From the tokenizer's segments to blocks of whole messages."""
 
-from collections import Counter
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from quayline.errors import QuaylineError
-from quayline.feeds.edi.segments import NONE, Segments, is_in, latest, where
+from quayline.feeds.edi.notes import Notes
+from quayline.feeds.edi.segments import NONE, Segments, is_in, is_true, latest, where
 from quayline.feeds.edi.tokenizer import ELEMENT, TERMINATOR, tokenize
 
 BLOCK_BYTES = 2**21
@@ -19,15 +20,31 @@ MAX_MESSAGE_BYTES = 2**25
 _STARTS = tuple(TERMINATOR + tag + ELEMENT for tag in (b"UNH", b"ST"))
 _ENVELOPES = ("UNB", "UNG", "ISA", "GS")
 _TRAILERS = ("UNZ", "UNE", "IEA", "GE")
+_SERVICE_TAG = re.compile(rb"\x1c(UN[BGHTEZ]|ISA|GS|ST|SE|GE|IEA)(?=[\x1c-\x1f])")
+_WELL_NESTED = re.compile(
+    rb"(?:UNHUNT|UNB(?:UNHUNT|UNG(?:UNHUNT)+UNE)+UNZ|ISA(?:GS(?:STSE)+GE)+IEA)+"
+)
 
 
-def _blocks(chunks: Iterable[bytes], encoding: str | None) -> Iterator[tuple[bytes, bool]]:
-    """Yield UTF-8 text that ends where a message begins, and whether it is the last."""
-    waiting, searched = bytearray(), 0
+def standard_texts(chunks: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
+    """Yield the tokenizer's text in UTF-8. ``encoding`` overrides each interchange's own."""
     for syntax, _, text in tokenize(chunks):
         if not text.isascii():
             decoded = text.decode(encoding or syntax.encoding, errors="replace")
             text = decoded.replace("\ufeff", "").encode()
+        yield text
+
+
+def count_if_whole(text: bytes) -> int:
+    """Count a standard text's messages, or give 0 if any message or envelope is left open."""
+    tags = _SERVICE_TAG.findall(TERMINATOR + text)
+    return tags.count(b"UNH") + tags.count(b"ST") if _WELL_NESTED.fullmatch(b"".join(tags)) else 0
+
+
+def _blocks(texts: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
+    """Yield text that ends where a message begins, and whether it is the last."""
+    waiting, searched = bytearray(), 0
+    for text in texts:
         waiting += text
         if len(waiting) - searched >= BLOCK_BYTES:
             end = 1 + max(waiting.rfind(start, max(searched - 1, 0)) for start in _STARTS)
@@ -73,20 +90,18 @@ class Messages:
         return np.flatnonzero(is_in(self.types, message_type) & is_standard & self.is_whole)
 
 
-def read_messages(
-    chunks: Iterable[bytes], encoding: str | None, warnings: Counter[str]
-) -> Iterator[Messages]:
-    """``encoding`` overrides the one that each interchange declares."""
+def read_messages(texts: Iterable[bytes], notes: Notes) -> Iterator[Messages]:
     envelope, before, enclosed = b"", 0, 0
-    for text, is_last in _blocks(chunks, encoding):
+    for text, is_last in _blocks(texts):
         text = envelope + text
         segments = Segments(text or TERMINATOR)
         messages = _delimit(segments, before)
         before += len(messages.starts)
-        enclosed = _check_counts(messages, enclosed, warnings)
+        enclosed = _check_counts(messages, enclosed, notes)
         envelope = _open_envelope(text, segments)
         if is_last and envelope:
-            warnings["an interchange has no UNZ or IEA, so the file may be cut off"] += 1
+            what = "an interchange has no UNZ or IEA, so the file may be cut off"
+            notes.warn(what, np.array([before]))
         yield messages
 
 
@@ -135,15 +150,15 @@ def _delimit(segments: Segments, before: int) -> Messages:
     )
 
 
-def _check_counts(messages: Messages, enclosed: int, warnings: Counter[str]) -> int:
+def _check_counts(messages: Messages, enclosed: int, notes: Notes) -> int:
     """Warn of wrong counts. Take and return the number of messages in the envelope left open."""
     segments, starts = messages.segments, messages.starts
 
     def compare(at: np.ndarray, counted: np.ndarray, what: str, component: int = 1) -> None:
         stated = pc.utf8_ltrim(segments.value(at, 1, component), "0").fill_null("")
         true = pc.utf8_ltrim(pa.array(counted).cast(pa.string()), "0")
-        if wrong := pc.not_equal(stated, true).true_count:
-            warnings[f"{what} is wrong"] += wrong
+        wrong = latest(starts, at[is_true(pc.not_equal(stated, true))])
+        notes.warn(f"{what} is wrong", np.append(messages.numbers, 0)[starts.searchsorted(wrong)])
 
     ends = messages.ends[messages.is_whole]
     compare(ends, ends - starts[messages.is_whole] + 1, "the count of segments in UNT or SE")

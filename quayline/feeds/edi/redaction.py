@@ -1,29 +1,58 @@
-"""The copy of a delivery that the store keeps: its messages, less the fields for people."""
+"""The copy of a delivery that the store keeps: its messages, less whatever could name a driver.
+
+A sender may put a name in any party, contact or remark. So the copy keeps what is known to be about
+boxes, goods and ships, and nothing else.
+"""
 
 import codecs
-import gzip
 import json
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
+import pyarrow as pa
+
 from quayline.errors import QuaylineError
+from quayline.feeds.edi.dcsa import dcsa_events
 from quayline.feeds.edi.edifact import is_sea_leg
-from quayline.feeds.edi.json_values import TOO_DEEP, CutOffError, json_values
+from quayline.feeds.edi.json_values import TOO_DEEP, CutOffError
 from quayline.feeds.edi.streams import is_wide, open_stream
 from quayline.feeds.edi.tokenizer import COMPONENT, ELEMENT, TERMINATOR, tokenize
 from quayline.feeds.unpack import Member, open_members
 from quayline.settings import Layout
 
-# Parties to the trade. Any other, such as a driver or a crew member, keeps only its role.
-_TRADERS = b"CN|IM|N1|NI|BJ|CZ|SH|CA|CF|MS|MR"
-_INTERCHANGE = re.compile(rb"(?<![^\x1c])(?=UNB\x1d)")
-# Contacts, persons, driving licences, and every leg of transport.
-_PERSONAL = re.compile(
-    rb"\x1c(?:(?P<role>(?:NAD|N1)\x1d(?!(?:%s)\x1d)\w*|(?:CTA|COM|PER|NM1|G61|N9\x1d5J)(?=\x1d))"
-    rb"|TDT\x1d)[^\x1c]*" % _TRADERS
+_UNKNOWN = re.compile(
+    rb"""\x1c(?!(?:
+        UN[BGHTEZ] | BGM | DTM | LOC | TDT | EQD | MEA | CNT | CNI | GID | SGP | PIA | CST | STS
+        | GIS | GEI | DOC | SEL | TMP | RNG | DIM | DGS | EQN | TMD | TSR
+        | NAD \x1d\ * (?:CN|IM|N1|NI|BJ|CA|CF|MS)
+        | FTX \x1d\ * (?:AAA|AHN|OSI)
+        | RFF \x1d\ * (?:BM|MB|BH|BN|AAA|AAM|AAQ|AAS|ABT|ACW|EQ|HS|REO?|UCN|VON|XC)
+        | ISA | GS | ST | SE | GE | IEA | B4 | SG | Q2 | Q5 | R4 | N7 | W2 | M10 | P4 | X4
+        | N1 \x1d\ * CN
+        | N9 \x1d\ * (?:BM|MB|OB|BN|EQ|SCA)
+    )\ *[\x1c-\x1f])[^\x1c]+""",
+    re.VERBOSE,
+)
+# It takes the place of each segment that is left out, so that a message's count still holds.
+_GAP = TERMINATOR + b"ZZZ"
+# These begin with a code, and go on with a name or a remark.
+_PARTLY_KNOWN = re.compile(
+    rb"""(\x1c(?:
+        NAD \x1d\ * (?:CA|CF|MS)\ * | N9 \x1d[^\x1c\x1d]* | FTX \x1d\ * OSI\ * \x1d[^\x1c\x1d]*
+    ) \x1d[^\x1c\x1d]*) \x1d[^\x1c]*""",
+    re.VERBOSE,
+)
+_LEG = re.compile(rb"\x1cTDT\x1d[^\x1c]*")
+_INTERCHANGE = re.compile(rb"(?<=\x1c)(?=UNB\x1d)")
+
+_OF_PEOPLE = re.compile("driver|contact|licen[cs]e")
+_KNOWN_FIELD = re.compile(
+    r"(code|type|datetime|reference|value|id|number|callsign|location|(vessel\.?|location)name)$"
+    r"|\.(isretracted|istransshipmentmove|modeoftransport)$"
 )
 
 
@@ -36,12 +65,13 @@ def redact(path: Path, copy: Path, layout: Layout) -> None:
                 with archive.open(member.name, "w", force_zip64=True) as file:
                     _write(member, file, layout)
         return
-    with gzip.open(copy, "wb", compresslevel=1) if suffix == ".gz" else copy.open("wb") as whole:
+    packing = {".gz": "gzip", ".zst": "zstd"}.get(suffix)
+    with pa.output_stream(copy, packing) as whole:
         for member in open_members(path):
             _write(member, whole, layout)
 
 
-def _write(member: Member, file: IO[bytes] | gzip.GzipFile, layout: Layout) -> None:
+def _write(member: Member, file: IO[bytes], layout: Layout) -> None:
     with member.named_in_errors():
         stream = open_stream(member.stream, layout)
         chunks = _json(stream.text()) if stream.is_json else _interchanges(stream.chunks)
@@ -53,36 +83,43 @@ def _write(member: Member, file: IO[bytes] | gzip.GzipFile, layout: Layout) -> N
 
 def _interchanges(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for syntax, is_new, text in tokenize(chunks):
-        blanked = _PERSONAL.sub(_blank, TERMINATOR + text)[1:]
-        first, *others = map(syntax.restore, _INTERCHANGE.split(blanked))
+        kept = _UNKNOWN.sub(_GAP, TERMINATOR + text.replace(codecs.BOM_UTF8, b""))
+        kept = _LEG.sub(lambda leg: _without_vehicle(leg[0]), _PARTLY_KNOWN.sub(rb"\1", kept))
+        first, *others = (syntax.restore(own) for own in _INTERCHANGE.split(kept))
+        first = first[1:]
         yield syntax.advice.join([syntax.advice * (is_new and bool(first)) + first, *others])
 
 
-def _blank(segment: re.Match[bytes]) -> bytes:
-    if segment["role"]:
-        return TERMINATOR + segment["role"]
-    elements = segment[0].split(ELEMENT)
-    if len(elements) <= 8:
-        return segment[0]
+@lru_cache(256)
+def _without_vehicle(leg: bytes) -> bytes:
+    elements = leg.split(ELEMENT)
     stage, mode, means = (
-        elements[i].split(COMPONENT)[0].strip().decode("latin-1") for i in (1, 3, 4)
+        b"".join(elements[i : i + 1]).split(COMPONENT)[0].strip().decode("latin-1")
+        for i in (1, 3, 4)
     )
-    return segment[0] if is_sea_leg(stage, mode, means) else ELEMENT.join(elements[:8])
+    return leg if is_sea_leg(stage, mode, means) else ELEMENT.join(elements[:5])
 
 
 def _json(chunks: Iterable[str]) -> Iterator[bytes]:
-    """Write a value a line. The standard has no field for a driver, but a carrier may add one."""
+    """Write an event a line. The standard has no field for a driver, but a carrier may add one."""
+    yield b"[]\n"
     try:
-        for value in json_values(chunks):
-            if isinstance(value, dict | list):
-                yield f"{json.dumps(_without_drivers(value))}\n".encode()
+        for event in dcsa_events(chunks):
+            yield f"{json.dumps(_known(event))}\n".encode()
     except CutOffError:
         yield b"["
     except RecursionError:
         raise QuaylineError(TOO_DEEP) from None
 
 
-def _without_drivers(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {k: _without_drivers(own) for k, own in value.items() if "driver" not in k.lower()}
-    return list(map(_without_drivers, value)) if isinstance(value, list) else value
+def _known(value: Any, parent: str = "") -> Any:
+    if isinstance(value, list):
+        return [_known(own, parent) for own in value if isinstance(own, dict | list)]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: _known(own, key)
+        for key, own in value.items()
+        if not _OF_PEOPLE.search(key.lower())
+        and (isinstance(own, dict | list) or _KNOWN_FIELD.search(f"{parent}.{key}".lower()))
+    }

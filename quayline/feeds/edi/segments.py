@@ -102,6 +102,10 @@ def is_given(values: pa.Array) -> np.ndarray:
     return values.is_valid().to_numpy(zero_copy_only=False)
 
 
+def is_true(flags: pa.Array) -> np.ndarray:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+
+
 def where(condition: np.ndarray | pa.Array, then: Any, otherwise: Any = NO_TEXT) -> pa.Array:
     return pc.if_else(condition, then, otherwise)
 

@@ -11,7 +11,7 @@ from quayline.feeds.edi.events import Events, Facts, kilograms, locode
 from quayline.feeds.edi.groups import Groups, Subjects, bare_groups
 from quayline.feeds.edi.messages import Messages
 from quayline.feeds.edi.moments import dated_moments
-from quayline.feeds.edi.segments import NONE, beside, each, is_given, is_in, where
+from quayline.feeds.edi.segments import NONE, beside, each, is_given, is_in, is_true, where
 
 TRANSACTION_SETS = ("315", "322", "350")
 _IS_EMPTY = {"E": True, "L": False}
@@ -42,12 +42,14 @@ def read_x12(block: Messages, message_type: str, chosen: np.ndarray, events: Eve
     numbers = facts["container_number"]
     stems = (pc.utf8_slice_codeunits(own, 0, 10) for own in (numbers, referred))
     is_same = pc.equal(*stems)
-    if count := is_same.false_count:
-        events.warnings["N9*EQ names another box than the status, whose own is used"] += count
+    events.notes.warn(
+        "N9*EQ names another box than the status, whose own is used",
+        subjects.numbers[is_true(pc.invert(is_same))],
+    )
     is_fuller = pc.and_(is_same, pc.less(pc.binary_length(numbers), 11))
     numbers = pc.coalesce(pc.if_else(is_fuller, referred, numbers), numbers, referred)
     facts["container_number"] = each(_with_check_digit, numbers)
-    events.add(message_type, block.numbers[subjects.messages], facts)
+    events.add(message_type, subjects.numbers, facts)
 
 
 def _number(prefix: str, serial: str, check_digit: str = "") -> str | None:

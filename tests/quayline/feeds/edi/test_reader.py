@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from quayline.errors import QuaylineError
 from quayline.feeds.edi import dcsa, json_values, messages, streams
+from quayline.feeds.edi.reader import read_together
 from quayline.feeds.edi.redaction import redact
 from quayline.feeds.unpack import open_members
 from quayline.settings import Layout
@@ -23,15 +24,20 @@ GOODS = "CNI+1", "RFF+BM:B1", "NAD+CN+++O?'NEIL ?+ CO??", "GID+1", "FTX+AAA+++TÃ
 EDIFACT = interchange(
     ADVICE,
     gate_out(BOX, "202603060912", "TDT+20++3+++++XA1:::JO DRIVER"),
-    gate_out(BOX, "soon", TRUCK),
+    gate_out(
+        BOX, "soon", TRUCK, "FTX+AAI+++JO DRIVER", "RFF+ZZZ:JO DRIVER", "NAD+CA+T1++JO DRIVER"
+    ),
+    message("PAXLST", "NAD+FM+++O'DRIVER", "FTX+OSI++D+JO DRIVER", "TDT+1++3++:::JO DRIVER"),
     message("CUSCAR", "BGM+85", "TDT+20+1E+1+++++1:::AMBER", *GOODS),
 )
-X12 = x12("322", "Q5*OA*20260306*0912", "N7*TSTU*100001", "N1*D1*JO DRIVER", "N1*CN*ACME")
+REMARKS = "N1*D1*JO DRIVER", "K1*JO DRIVER", "N9*BM*B1*JO DRIVER", "N9*ZZ*JO DRIVER"
+X12 = x12("322", "Q5*OA*20260306*0912", "N7*TSTU*100001", *REMARKS, "N1*CN*ACME")
 EVENT = {
     "equipmentEventTypeCode": "GTOT",
     "eventDateTime": "2026-03-06T09:12:00Z",
     "equipmentReference": BOX,
-    "truck": {"driverName": "JO DRIVER"},
+    "truck": {"driverId": "JO DRIVER", "operator": {"name": "JO DRIVER"}, "crew": ["JO DRIVER"]},
+    "transportCall": {"modeOfTransport": "TRUCK", "vessel": {"name": "AMBER"}},
 }
 JSON = json.dumps({"events": [EVENT] * 3})
 
@@ -50,7 +56,7 @@ def test_a_cut_off_message_is_rejected_alone(tmp_path):
     rows, reading = read(tmp_path, cut + headless + cut)
     assert columns(rows, "container_number") == ["A", "D", "A"]
     assert reading.rejected["reason"].str.contains("cut off").tolist() == [True, False, True]
-    assert "may be cut off" in reading.notes[-1]
+    assert "may be cut off" in reading.notes[0]
 
 
 def test_a_cut_off_json_file_keeps_its_whole_events(tmp_path):
@@ -66,8 +72,8 @@ def test_wrong_counts_and_other_messages_are_only_noted(tmp_path):
     assert len(rows) == 1
     assert reading.notes == [
         "Skipped messages: BAPLIE (1).",
-        "Warning: the count of segments in UNT or SE is wrong (1).",
         "Warning: the count of messages in UNZ, UNE or GE is wrong (1).",
+        "Warning: the count of segments in UNT or SE is wrong (1).",
     ]
 
 
@@ -99,7 +105,7 @@ def test_the_size_of_a_batch_changes_nothing(tmp_path, monkeypatch):
     rows, reading = read(tmp_path, content, "a.zip")
     monkeypatch.setattr(streams, "CHUNK_BYTES", 100)
     monkeypatch.setattr(messages, "BLOCK_BYTES", 2_000)
-    monkeypatch.setattr(json_values, "MAX_VALUE_CHARACTERS", 200)
+    monkeypatch.setattr(json_values, "MAX_VALUE_CHARACTERS", 400)
     monkeypatch.setattr(dcsa, "BATCH_EVENTS", 2)
     again, in_batches = read(tmp_path, content, "a.zip")
     assert (len(rows), again, in_batches.notes) == (127, rows, reading.notes)
@@ -140,14 +146,23 @@ DAMAGE = st.lists(
 
 @pytest.mark.parametrize("text", [EDIFACT, X12 * 2, JSON], ids=["edifact", "x12", "dcsa"])
 @given(damage=DAMAGE)
-def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path, text, damage):
+def test_a_damaged_file_is_read_or_refused_and_leaves_its_neighbours_alone(tmp_path, text, damage):
     content = text.encode()
     for place, lost, added in damage:
         at = int(place * len(content))
         content = content[:at] + added + content[at + lost :]
     with suppress(QuaylineError):
-        for row in read(tmp_path, content)[0]:
+        rows, reading = read(tmp_path, content)
+        for row in rows:
             assert row["occurred_at"] or not row["event"] or row["message_function"] == "cancel"
+        paths = [tmp_path / "before.edi", reading.path, tmp_path / "after.edi"]
+        for neighbour in paths[::2]:
+            neighbour.write_text(text)
+        together = read_together(paths, reading.layout, reading.settings)
+        if own := together.get(reading.path):
+            assert (own.accepted.to_pylist(), own.notes) == (rows, reading.notes)
+            assert own.rejected.values.tolist() == reading.rejected.values.tolist()
+        assert together[paths[0]].accepted.equals(together[paths[2]].accepted)
 
 
 @pytest.mark.parametrize(

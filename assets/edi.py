@@ -1,7 +1,0 @@
-"""The assets of EDI and container visits."""
-
-from assets.domain import Domain, Months
-
-
-def domain(months: Months) -> Domain:
-    return Domain()
