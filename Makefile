@@ -2,8 +2,11 @@ PYTHON ?= python3
 SITE ?= demo-site
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+APT_INSTALL := $(SUDO) apt-get update -qq && \
+	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope
 
-.PHONY: install demo test test-cluster lint constraints
+.PHONY: install demo test test-faults test-cluster bench lint constraints
 
 install: .venv/installed
 
@@ -15,15 +18,23 @@ install: .venv/installed
 demo: install
 	$(BIN)/quayline demo "$(SITE)"
 
+# The report is tested in a browser.
 test: install
-	$(BIN)/pytest
+	command -v chromium || { $(APT_INSTALL) chromium; }
+	$(PYTEST)
+
+# Whole runs that are killed, starved of disk or started side by side.
+test-faults: install
+	$(PYTEST) tests/faults/test_*.py
 
 # Two workers, with Debian's PostgreSQL and Redis started on loopback for the test alone.
 test-cluster: install
-	command -v redis-server && ls /usr/lib/postgresql/*/bin/initdb || { \
-		$(SUDO) apt-get update -qq && \
-		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq postgresql redis-server; }
+	command -v redis-server && ls /usr/lib/postgresql/*/bin/initdb || \
+		{ $(APT_INSTALL) postgresql redis-server; }
 	$(BIN)/pytest tests/cluster/test_cluster.py
+
+bench: install
+	$(BIN)/python -m benchmarks $(ONLY)
 
 lint: install
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from dagster_project.event_log import KeptOpenEventLog
 from quayline.files import locked, replacing
 from quayline.site import Site
 
@@ -52,6 +53,12 @@ def open_instance(site: Site) -> dg.DagsterInstance:
                 draft.write_text(json.dumps(settings, indent=2))
         # Dagster takes the file's path as a pattern, and so misses it under a name with brackets.
         overrides = {"telemetry": SETTINGS["telemetry"], "compute_logs": NO_CAPTURE}
+        if not site.settings.cluster:
+            overrides["event_log_storage"] = {
+                "module": KeptOpenEventLog.__module__,
+                "class": KeptOpenEventLog.__name__,
+                "config": {"base_dir": str(home / "history" / "runs")},
+            }
         instance = dg.DagsterInstance.local_temp(str(home), overrides=overrides)
         instance.get_runs(limit=1)
         instance.all_asset_keys()

@@ -6,6 +6,7 @@ config-version: 2
 flags:
   send_anonymous_usage_stats: false
   use_colors: false
+  log_level_file: info
 
 models:
   quayline:

@@ -4,7 +4,8 @@ quayline:
     site:
       type: duckdb
       path: ../working.duckdb
-      threads: 1
+      # One renders a model while the other waits for DuckDB.
+      threads: 2
       config_options:
         autoinstall_known_extensions: false
       settings:

@@ -1,5 +1,7 @@
 """All of Quayline's input and output, free of Dagster."""
 
+import atexit
+import gc
 import os
 from pathlib import Path
 
@@ -20,3 +22,8 @@ for _name, _value in {
 # numba would keep its compiled kernels inside the package.
 _caches = Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser())
 os.environ.setdefault("NUMBA_CACHE_DIR", str(_caches / "quayline" / "numba"))
+
+# Dagster, dbt and MLflow import millions of objects that live until the end. Looking among them
+# for garbage, as they arrive and again on the way out, took a third of a short command's time.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
