@@ -27,7 +27,7 @@ from quayline.moment import current_moment
 from quayline.site import Site
 
 # Raise it when the simulations would come out differently, and sites run them again.
-REVISION = 1
+REVISION = 2
 PART = "latest"
 UNTUNED_POLICY = "plain"
 BACKTEST_PERIODS = ("validation", "test")

@@ -141,14 +141,18 @@ def _open_spots(standing: pd.DataFrame, plan: Plan) -> pd.DataFrame:
 def _spots_seen(standing: pd.DataFrame) -> pd.DataFrame:
     """Return the ground that the positions prove, for a site that has listed no blocks.
 
-    That is the rows seen in a block, across its bays that hold one kind of box, and no higher
-    than a box of that kind stands anywhere.
+    That is the stacks seen, and the rows seen in a block across its bays that hold one kind of
+    box, no higher than a box of that kind stands anywhere.
     """
-    known = standing.dropna(subset="size_ft")
-    bays = known.groupby(["block", "bay"])["area"].agg(holds="first", kinds="nunique")
-    rows = standing[["block", "row"]].drop_duplicates()
-    spots = bays[bays["kinds"] == 1].reset_index().merge(rows)[[*SPOT, "holds"]]
-    highest = known.groupby("area")["tier"].max().clip(upper=Block.tiers)
+    known = standing.dropna(subset="size_ft").rename(columns={"area": "holds"})
+    # Where 40 ft boxes have the even bays, each also covers the odd bay on either side.
+    near = pd.concat([standing.assign(bay=standing["bay"] + step) for step in (-1, 0, 1)])
+    kinds = near.groupby(["block", "bay"])[["area", "size_ft"]].nunique(dropna=False).max(axis=1)
+    bays = known[["block", "bay", "holds"]].drop_duplicates()
+    bays = bays.merge(kinds[kinds == 1].index.to_frame(index=False))
+    ground = bays.merge(standing[["block", "row"]].drop_duplicates())
+    spots = pd.concat([ground, known[[*SPOT, "holds"]]]).drop_duplicates(SPOT)
+    highest = known.groupby("holds")["tier"].max().clip(upper=Block.tiers)
     return spots.assign(tiers=spots["holds"].map(highest))
 
 

@@ -32,7 +32,7 @@ FORBIDDEN = 1e30
 SPARSE, DENSE = 0.25, 0.75
 
 # These allocate nothing. Without reference counts, handing them tuples of arrays is free.
-_OPTIONS = {"cache": True, "fastmath": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy", "_nrt": False}
 step = njit(**_OPTIONS)
 inlined = njit(**_OPTIONS, forceinline=True)
 

@@ -43,23 +43,29 @@ class Flows:
         return np.array([np.diff(went), (came - went)[1:]], float)
 
     def expected(self, origin: pd.Timestamp, survival: np.ndarray) -> pd.DataFrame:
-        """Return a row per measure and day, given the curves of the boxes here at ``origin``."""
+        """Return a row per measure and day, given the curves of the boxes here at ``origin``.
+
+        ``moves`` counts the arrivals and gate-outs that a figure rests on and that are yet to come.
+        """
         today = self.clock.day_of(origin)
         midnights = self.midnights(today)
         now = hours_of(pd.DatetimeIndex([origin]))[0]
         staying = chance_beyond(survival, (midnights - now)[None]).sum(axis=0)
         total = np.array([-np.diff(staying), staying[1:]])
-        total += self.actual(midnights, self.out_at <= now)
         weeks = int(np.clip((now - self.in_at.min()) // WEEK_HOURS, 0, WEEKS_AVERAGED))
         for back in WEEK_HOURS * np.arange(1, weeks + 1):
             newcomers = (self.in_at > now - back) & (self.in_at <= now)
             total += self.actual(midnights - back, newcomers) / weeks
+        leaving, growth = total[0], total[1] - len(survival)
+        moves = np.append(leaving, 2 * leaving.cumsum() + growth)
+        total += self.actual(midnights, self.out_at <= now)
         return pd.DataFrame(
             {
                 "measure": np.repeat(MEASURES, DAYS),
                 "days_ahead": np.tile(range(DAYS), len(MEASURES)),
                 "day": np.tile(pd.date_range(today, periods=DAYS).date, len(MEASURES)),
                 "forecast": total.ravel() if weeks else np.nan,
+                "moves": moves.clip(min=0),
                 "last_week": self.actual(self.midnights(today - 7 * DAY)).ravel(),
                 "made_at": origin,
             }
@@ -76,7 +82,10 @@ def backtest(
     first = visits_of_period(visits, validation)["in_at"].min()
     split, last = visits_of_period(visits, test)["in_at"].agg(["min", "max"])
     visits = visits[~(visits["out_at"] < first - LOOKS_BACK) & (visits["in_at"] <= last)]
+    # A curve from a box's release does not know that no pick-up advice has come since. Counted
+    # beside the boxes that have had one, it would promise too many gate-outs for the same day.
     curves = as_usual(visits, usual, visits["in_at"]).plus(validation).plus(test)
+    curves = curves.at_arrival(visits).newest()
     # In the first days, most boxes in the yard came too early to have a forecast of their own.
     earlier = _replay(visits, curves, clock, first + WARMING, split).assign(period="validation")
     later = _replay(visits, curves, clock, split, last).assign(period="test")
@@ -87,13 +96,12 @@ def _replay(
     visits: pd.DataFrame, curves: Curves, clock: Clock, start: pd.Timestamp, end: pd.Timestamp
 ) -> pd.DataFrame:
     flows, origins = Flows(visits, clock), clock.runs(start, end)
-    box, made_at = curves.box_in(visits), hours_of(curves.rows["made_at"])
+    survival = curves.survival_of(visits)
     until = hours_of(pd.DatetimeIndex([end]))[0]
     made = []
     for origin, now in zip(origins, hours_of(origins), strict=True):
-        is_here = np.append((flows.in_at <= now) & (flows.out_at > now), False)
-        known = curves.take(is_here[box] & (made_at <= now)).newest()
-        rows = flows.expected(origin, given(known.survival, now - hours_of(known.rows["made_at"])))
+        is_here = (flows.in_at <= now) & (flows.out_at > now)
+        rows = flows.expected(origin, given(survival[is_here], now - flows.in_at[is_here]))
         midnights = flows.midnights(clock.day_of(origin))
         actual = np.where(midnights[1:] <= until, flows.actual(midnights), np.nan)
         made.append(rows.assign(actual=actual.ravel()[rows.index]).dropna())
@@ -103,13 +111,16 @@ def _replay(
 def with_ranges(rows: pd.DataFrame, past: pd.DataFrame) -> pd.DataFrame:
     """Add p10 and p90 from the past errors for each measure and day ahead, where there are enough.
 
-    As with any count, errors are taken to grow with the root of the forecast.
+    As with any count, errors are taken to grow with the root of what is yet to happen. So a run
+    late in the day has a narrow range for that day.
     """
     if past.empty:
         return rows.assign(p10=np.nan, p90=np.nan)
     keys = ["measure", "days_ahead"]
-    squares = (past["actual"] - past["forecast"]) ** 2 / (past["forecast"] + 1)
+    squares = (past["actual"] - past["forecast"]) ** 2 / (past["moves"] + 1)
     errors = squares.groupby([past[key] for key in keys]).agg(["mean", "size"])
     variance = rows.join(errors[errors["size"] >= FEWEST_ERRORS], on=keys)["mean"]
-    reach = P90 * np.sqrt(variance * (rows["forecast"] + 1))
-    return rows.assign(p10=(rows["forecast"] - reach).clip(lower=0), p90=rows["forecast"] + reach)
+    reach = P90 * np.sqrt(variance * (rows["moves"] + 1))
+    forecast = rows["forecast"]
+    least = (forecast - rows["moves"]).where(rows["measure"] == "gate_outs", 0)
+    return rows.assign(p10=(forecast - reach).clip(lower=least), p90=forecast + reach)

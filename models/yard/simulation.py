@@ -1,6 +1,7 @@
 """Stacking strategies compared: ours is tuned on one period, and all are scored on the next."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,15 +66,17 @@ def compare(
         return pd.DataFrame()
     tuning = dict(_scenarios(earlier, validation, usual, next_run))
     testing = dict(_scenarios(later, test, usual, next_run))
-    tables = []
-    for occupancy in occupancies:
-        trial = scaled_ground(tuning[BASE], plan, occupancy)
-        policies = {name: _tune(traffic, trial) for name, traffic in tuning.items()}
+
+    def at(occupancy: float) -> pd.DataFrame:
+        policies = _tune(tuning, scaled_ground(tuning[BASE], plan, occupancy))
         ground = scaled_ground(testing[BASE], plan, occupancy)
-        tables.append(_score(testing, policies, ground, seeds).assign(occupancy=occupancy))
+        return _score(testing, policies, ground, seeds).assign(occupancy=occupancy)
+
+    with ThreadPoolExecutor() as pool:
+        tables = list(pool.map(at, occupancies))
     if plan.holds_all(areas := {*tuning[BASE].areas, *testing[BASE].areas}):
         ground = {area: plan.stacks_in(area) for area in areas}
-        own = _score(testing, {BASE: _tune(tuning[BASE], ground)}, ground, seeds)
+        own = _score(testing, _tune({BASE: tuning[BASE]}, ground), ground, seeds)
         tables.append(own.assign(scenario=OWN_BLOCKS, occupancy=own["occupancy_reached"]))
     period = {"period_starts_at": later["in_at"].min(), "period_ends_at": later["in_at"].max()}
     rows = pd.concat(tables, ignore_index=True).assign(seeds=seeds, **period)
@@ -154,12 +157,17 @@ def _play(traffic: Traffic, rule: Rule, ground: Ground, seeds: int) -> np.ndarra
     return np.stack([traffic.play(ground, rule, seed) for seed in range(seeds)])
 
 
-def _tune(traffic: Traffic, ground: Ground) -> str:
-    tried = {own: _play(traffic, our_rule(own), ground, TUNING_SEEDS) for own in POLICIES}
-    best = min(tried, key=lambda own: tried[own][:, COUNTS.index("relocations")].sum())
-    levelling = _play(traffic, Rule(LEVELLING), ground, TUNING_SEEDS)
-    surely_saved = _with_intervals(tried[best], levelling, levelling)["saving_on_levelling_low"]
-    return best if surely_saved > LEAST_SAVING else FALLBACK
+def _tune(scenarios: Mapping[str, Traffic], ground: Ground) -> dict[str, str]:
+    """Return the policy for each scenario."""
+    levelling = _play(scenarios[BASE], Rule(LEVELLING), ground, TUNING_SEEDS)
+
+    def choose(traffic: Traffic) -> str:
+        tried = {own: _play(traffic, our_rule(own), ground, TUNING_SEEDS) for own in POLICIES}
+        best = min(tried, key=lambda own: tried[own][:, COUNTS.index("relocations")].sum())
+        surely_saved = _with_intervals(tried[best], levelling, levelling)["saving_on_levelling_low"]
+        return best if surely_saved > LEAST_SAVING else FALLBACK
+
+    return {name: choose(traffic) for name, traffic in scenarios.items()}
 
 
 def _with_intervals(

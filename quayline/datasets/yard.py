@@ -43,6 +43,7 @@ _OUTLOOK = {
     "forecast": NUMBER,
     "p10": NUMBER,
     "p90": NUMBER,
+    "moves": NUMBER,
     "last_week": NUMBER,
 }
 YARD_OUTLOOK = Dataset("yard_outlook", schema(**_OUTLOOK, slots=NUMBER), is_kept=False)

@@ -23,7 +23,7 @@ from models.crane.antisway.simulation import (
 
 # Raise this when a change would make some trial end differently: sites then run theirs again.
 REVISION = 1
-# Written by `python benchmarks/crane.py tune --write`.
+# Written by `python -m benchmarks.crane_tuning --write`.
 TUNED = Path(__file__).with_name("tuned.json")
 GUST_AT_SECONDS = 5.0
 

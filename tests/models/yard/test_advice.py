@@ -83,6 +83,16 @@ def test_a_block_that_the_positions_contradict_gets_no_boxes(place):
     assert list(misdescribed(pd.DataFrame([place], columns=SLOT), PAIR)) == ["A"]
 
 
+def test_no_box_goes_on_ground_that_a_longer_box_in_the_next_bay_covers():
+    boxes = [("short", 20, False, 5), ("long", 40, False, 5), ("far", 20, False, 5)]
+    places = [("short", "A", 1, 1, 1), ("long", "A", 2, 2, 1), ("far", "A", 5, 1, 1)]
+    arriving = [("a", 20, False, 50), ("b", 20, False, 50), ("c", 40, False, 50)]
+
+    rows = advised(boxes + arriving, places, Plan())
+
+    assert rows[SLOT].dropna().to_numpy().tolist() == [["A", 5, 2, 1]]
+
+
 KINDS = st.tuples(st.sampled_from([20, 40, 45]), st.booleans(), st.integers(1, 300))
 
 

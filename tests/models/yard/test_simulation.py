@@ -112,3 +112,14 @@ def test_a_yard_with_one_box_a_day_expects_one_a_day():
 
     assert str(rows["day"].iloc[0]) == "2026-01-22"
     assert np.allclose(rows[["forecast", "last_week"]], 1)
+
+
+def test_late_in_the_day_the_range_is_narrow_and_holds_those_that_have_left():
+    past = outlook.backtest(VISITS, VALIDATION, TEST, USUAL, CLOCK)
+    now = pd.Timestamp("2026-03-01 23:50", tz="Asia/Seoul")
+    here = weibull(VISITS.query("in_at <= @now < out_at")["scale"])
+
+    today = outlook.with_ranges(outlook.Flows(VISITS, CLOCK).expected(now, here), past).iloc[0]
+
+    gone = VISITS["out_at"].between(now.normalize(), now).sum()
+    assert 30 < gone <= today["p10"] < today["p90"] < gone + 3
