@@ -23,6 +23,7 @@ from quayline.settings.handling import HandlingSettings
 from quayline.settings.navigation import NavigationSettings
 from quayline.settings.rail import RailSettings
 from quayline.settings.section import Section, check_names
+from quayline.settings.stale_after_hours import StaleAfterHours
 from quayline.settings.yard import YardSettings
 
 
@@ -109,6 +110,7 @@ class Settings(Section, frozen=True):
     navigation: NavigationSettings = NavigationSettings()
     rail: RailSettings = RailSettings()
     crane: CraneSettings = CraneSettings()
+    stale_after_hours: StaleAfterHours = StaleAfterHours()
 
     @model_validator(mode="before")
     @classmethod
