@@ -42,8 +42,14 @@ class Translator(DagsterDbtTranslator):
         return spec.replace_attributes(deps=list(dict.fromkeys(key for own in keys for key in own)))
 
 
+class Dbt(DbtCliResource):
+    def _initialize_dbt_core_adapter(self, *arguments: Any, **options: Any) -> Any:
+        # It parses dbt's macros again in this process, for row counts that `_build` takes itself.
+        return None
+
+
 def dbt_resource(project: DbtProject) -> DbtCliResource:
-    return DbtCliResource(
+    return Dbt(
         project_dir=project.folder, profiles_dir=project.folder, dbt_executable=str(LAUNCHER)
     )
 

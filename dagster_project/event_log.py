@@ -4,13 +4,19 @@ Dagster's own class makes an engine and a connection for each statement, and eac
 checkpoints the file. A run has some two thousand statements.
 """
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
 from dagster._core.storage.event_log import SqliteEventLogStorage
 from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS
-from sqlalchemy import Connection, Engine, create_engine
+from sqlalchemy import Connection, Engine, create_engine, event
+
+
+def _sync_at_checkpoints(connection: sqlite3.Connection, _: object) -> None:
+    # With a write-ahead log, a power cut may then lose the last events, but damages nothing.
+    connection.execute("pragma synchronous = normal")
 
 
 class KeptOpenEventLog(SqliteEventLogStorage):
@@ -28,6 +34,7 @@ class KeptOpenEventLog(SqliteEventLogStorage):
             if shard not in self._engines:
                 patience = {"timeout": SQLITE_BUSY_TIMEOUT_SECONDS}
                 engine = create_engine(self.conn_string_for_shard(shard), connect_args=patience)
+                event.listen(engine, "connect", _sync_at_checkpoints)
                 self._initdb(engine)
                 self._engines[shard] = engine
             with self._engines[shard].begin() as connection:
