@@ -7,6 +7,7 @@ from assets.forecasts import champion_of, forecasts_asset, model_asset, shared_w
 from assets.metadata import IDLE, ROW_COUNT, SUMMARY
 from assets.resources import Port
 from quayline import dwell
+from quayline.box_summary import summarize_boxes
 from quayline.datasets.dwell import ISSUED_DWELL_FORECASTS
 
 
@@ -35,4 +36,8 @@ def domain(months: Months) -> Domain:
         return dg.MaterializeResult(metadata=summary | {ROW_COUNT: sum(counts.values())})
 
     writers = shared_writers([model]) | {ISSUED_DWELL_FORECASTS.name: [forecasts]}
-    return Domain([model, forecasts, dwell_curves], writers, dwell.summarize)
+    return Domain(
+        [model, forecasts, dwell_curves],
+        writers,
+        lambda site: summarize_boxes(site) + dwell.summarize(site),
+    )

@@ -1,71 +1,60 @@
-"""Dwell time on a site that has been run: the race, and scoring beside CatBoost's bare `predict`.
+"""Forecasting boxes' hours left, beside CatBoost's bare `predict`."""
 
-quayline demo demo-site
-python benchmarks/dwell.py demo-site
-"""
-
-import argparse
-import time
-import timeit
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.measure import Line, timed
 from models.dwell.features import Place
+from models.dwell.fit import Fit, Pair
 from models.dwell.owners import pickups, with_owners
-from models.dwell.race import lesson, race
-from models.dwell.stays import STATES, on_entering
-from quayline.bank import with_codes
-from quayline.dwell import FEATURES
-from quayline.lake import Lake
-from quayline.site import Site
+from models.dwell.race import lesson
+from models.dwell.regression import Regression
+from models.dwell.stays import NUMBERS, STATES, TEXTS, on_entering
+from models.dwell.survival import Survival
+from quayline.demo.boxes import simulate_boxes
+from quayline.demo.quay import TIMEZONE, simulate_calls
 
+NOW = datetime(2026, 12, 20, tzinfo=UTC)
 BOXES = 100_000
 
 
-def show(title: str, rows: pd.DataFrame) -> None:
-    print(f"\n## {title}\n\n{rows.to_markdown(floatfmt='.3f')}", flush=True)
+def simulated_visits(now: datetime) -> pd.DataFrame:
+    """A year of the simulated port, in which only declared codes are known."""
+    boxes = simulate_boxes(simulate_calls(now), now)
+    visits = boxes.assign(
+        **{f"cargo_level_{level}": boxes["hs_code"].str[: 2 * level] for level in (1, 2, 3)},
+        visit_id=boxes.index.astype(str),
+        free_until=boxes["due_at"],
+        size_ft=boxes["iso_type"].str[0].astype(int) * 10,
+        is_reefer=boxes["iso_type"].str[2] == "R",
+    )
+    visits = visits.reindex(columns=visits.columns.union([*NUMBERS, *TEXTS]))
+    return lesson(visits.astype(dict.fromkeys(TEXTS, "str")), pd.Timestamp(now))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("site", type=Path)
-    site = Site.open(parser.parse_args().site)
-    visits = Lake(site).features(FEATURES)
-    known = with_codes(site, lesson(visits, visits["as_of"].iloc[0]))
-
-    started = time.perf_counter()
-    result = race(known, Place(site.timezone, site.settings.site.country))
-    print(f"The race on {len(known):,} boxes took {time.perf_counter() - started:.0f} s.")
-    for metric in ("mae", "gain_from_text"):
-        own = result.scores[result.scores["metric"] == metric]
-        show(metric, own.pivot(index="method", columns="target", values="value"))
-    served = result.scores[result.scores["is_served"]]
-    show("The served method", served.pivot(index="metric", columns="target", values="value"))
-
-    rows = pd.concat([on_entering(known, state) for state in STATES], ignore_index=True)
-    rows = rows.sample(BOXES, replace=len(rows) < BOXES, random_state=0)
+def lines(scale: int, folder: Path) -> Iterator[Line]:
+    known, pairs = simulated_visits(NOW), {}
+    for state in STATES:
+        given = with_owners(known), state, pd.Timestamp(NOW), Place(TIMEZONE, "CN")
+        pairs[state] = Pair(Survival.fit(*given, "survival"), Regression.fit(*given, "raw_text"))
+    fit, history = Fit(pairs), pickups(known)
+    entering = pd.concat([on_entering(known, state) for state in STATES])
+    rows = entering.sample(BOXES * scale, replace=True, random_state=0)
     rows = rows.sort_values("in_at", ignore_index=True)
-    history, fit = pickups(known), result.final
-    own = [(pair, with_owners(rows[rows["state"] == state])) for state, pair in fit.pairs.items()]
-    designs = [(s.trees, s.inputs(each, history)[1]) for (s, _), each in own if s.trees is not None]
-    frames = [(r.trees, r.inputs(each)) for (_, r), each in own]
-    texts = [
-        (trees, frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str")))
-        for trees, frame in frames
-    ]
-    contenders = {
-        "Quayline: features, curves, quantiles, free time": lambda: fit.forecast(rows, history),
-        "bare predict of the same trees": lambda: [t.predict(x) for t, x in designs],
-        "bare predict of the regression, on text": lambda: [t.predict(x) for t, x in texts],
-        "bare predict of the regression, on categories": lambda: [t.predict(x) for t, x in frames],
-        "SHAP reasons, for a tenth of the boxes": lambda: fit.explain(rows[::10], history),
-    }
-    seconds = {
-        name: min(timeit.repeat(run, number=1, repeat=5)) for name, run in contenders.items()
-    }
-    show(f"Scoring {BOXES:,} boxes, best of five", pd.Series(seconds).to_frame("seconds"))
+    ours = timed(lambda: fit.forecast(rows, history), repeat=5 if scale == 1 else 2)
 
-
-if __name__ == "__main__":
-    main()
+    share = with_owners(rows[::scale])
+    own = [(pair, share[share["state"] == state]) for state, pair in pairs.items()]
+    designs = [(model.trees, model.inputs(each, history)[1]) for (model, _), each in own]
+    frames = [(model.trees, model.inputs(each)) for (_, model), each in own]
+    scaled = f"; scaled from {BOXES:,}" * (scale > 1)
+    work, size = "Dwell: features, curves and ranges", f"{len(rows):,} simulated boxes"
+    theirs = timed(lambda: [trees.predict(inputs) for trees, inputs in designs], 5).scaled(scale)
+    peer = f"CatBoost's bare `predict` of the same trees, on ready features{scaled}"
+    yield Line(work, size, ours, peer, theirs, reach=0.5)
+    theirs = timed(lambda: [trees.predict(inputs) for trees, inputs in frames], 5).scaled(scale)
+    peer = f"bare `predict` of the paper's regression, one number a box{scaled}"
+    yield Line(work, size, ours, peer, theirs)

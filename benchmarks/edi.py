@@ -1,34 +1,43 @@
-"""Quayline reading EDIFACT into events, beside pydifact splitting the same file into segments.
+"""Reading EDIFACT into events, beside pydifact splitting the same text into segments."""
 
-    python -m benchmarks.edi [SAMPLE.edi ...]
-
-The files are the simulated port's, and any samples given, each repeated to the same size.
-"""
-
-import argparse
-import subprocess
-import sys
-import tempfile
-import time
+import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from datetime import UTC, datetime
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
-from pydifact.parser import Parser
 
+from benchmarks.measure import Line, Timing, timed
 from quayline.demo.boxes import simulate_boxes
 from quayline.demo.edi_files import write_edi_files
 from quayline.demo.quay import simulate_calls
 from quayline.feeds.declared.edi import EDI
 from quayline.feeds.reading import FileReading
+from quayline.ingest import ingest
 from quayline.settings import Settings
+from quayline.site import Site
 
 NOW = datetime(2026, 12, 20, tzinfo=UTC)
-RACED_BYTES = 3 * 10**6
-MEMORY_MEGABYTES = (10, 50, 250)
+MEGABYTES, PEER_MEGABYTES, SMALL_FILES = 10, 1, 1_000
 SENDERS = ("terminal", "customs", "hauliers", "orders", "manifests")
+REAL_SAMPLE = "edi/php-edifact/coarri_d95b_genoa.edi"
+
+
+def simulated(folder: Path) -> bytes:
+    """Return a few days of every EDIFACT sender's messages."""
+    calls = simulate_calls(NOW)
+    write_edi_files(simulate_boxes(calls, NOW, 0.02), calls, folder, pd.Timestamp(NOW))
+    texts = [path.read_bytes() for sender in SENDERS for path in folder.glob(f"{sender}_*")]
+    # pydifact cannot skip a vendor's header, nor mend wrapped lines.
+    return b"".join(text[text.index(b"UNB") :].replace(b"\r\n", b"") for text in texts)
+
+
+def repeated(text: bytes, megabytes: int, path: Path) -> Path:
+    with path.open("wb") as file:
+        file.writelines([text] * max(round(megabytes * 1e6 / len(text)), 1))
+    return path
 
 
 def read_events(path: Path) -> int:
@@ -37,70 +46,43 @@ def read_events(path: Path) -> int:
     return sum(map(len, reading.batches()))
 
 
-def split_segments(path: Path) -> int:
+def split_segments(text: bytes, whole: Path) -> Timing | None:
+    if not find_spec("pydifact"):
+        return None
+    from pydifact.parser import Parser
+
+    share = repeated(text, PEER_MEGABYTES, whole.with_name("share.edi"))
     with warnings.catch_warnings(action="ignore"):
-        return sum(1 for _ in Parser().parse(path.read_text("latin-1")))
+        timing = timed(lambda: sum(1 for _ in Parser().parse(share.read_text("latin-1"))))
+    return timing.scaled(whole.stat().st_size / share.stat().st_size)
 
 
-def best_seconds(job: Callable[[Path], int], path: Path, repeats: int) -> float:
-    """Processor time, so that a second core is no help and a busy machine little harm."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        job(path)
-        times.append(time.process_time() - start)
-    return min(times)
+def large_file(what: str, text: bytes, scale: int, folder: Path) -> Line:
+    path = repeated(text, MEGABYTES * scale, folder / "large.edi")
+    return Line(
+        "EDIFACT to events",
+        f"{path.stat().st_size / 1e6:.0f} MB of {what}, repeated",
+        timed(lambda: read_events(path), repeat=3 if scale == 1 else 1),
+        f"pydifact, only splitting segments; scaled from {PEER_MEGABYTES} MB",
+        split_segments(text, path),
+        reach=10,
+    )
 
 
-def simulated_files(folder: Path) -> dict[str, bytes]:
-    calls = simulate_calls(NOW)
-    write_edi_files(simulate_boxes(calls, NOW, 0.2), calls, folder, pd.Timestamp(NOW))
-    # pydifact cannot skip a vendor's header, nor mend wrapped lines.
-    files = {sender: next(folder.glob(f"{sender}_*")).read_bytes() for sender in SENDERS}
-    return {
-        f"simulated {sender}": text[text.index(b"UNB") :].replace(b"\r\n", b"")
-        for sender, text in files.items()
-    }
+def small_files(count: int, folder: Path) -> Line:
+    site = Site.create(folder / "site", timezone="UTC")
+    for number in range(count):
+        (site.inbox / EDI.name / f"{number}.edi").write_text(
+            f"UNB+UNOA:2+TOS+PORT+260306:0915+{number}'UNH+1+CODECO:D:95B:UN'BGM+36+{number}+9'"
+            f"EQD+CN+TSTU{number:07d}+45G1++3+5'DTM+7:202603060912:203'NAD+DR+++JO'UNT+6+1'"
+            f"UNZ+1+{number}'"
+        )
+    ours = timed(lambda: ingest(site, EDI))
+    return Line("EDI files redacted, read and stored", f"{count:,} of one message each", ours)
 
 
-def repeat(text: bytes, size: int, path: Path) -> Path:
-    with path.open("wb") as file:
-        for _ in range(max(round(size / len(text)), 1)):
-            file.write(text)
-    return path
-
-
-def peak_megabytes(path: Path) -> float:
-    job = [sys.executable, "-m", "benchmarks.edi", "--peak-of", str(path)]
-    return float(subprocess.run(job, check=True, capture_output=True).stdout)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("samples", nargs="*", type=Path)
-    parser.add_argument("--peak-of", type=Path, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if arguments.peak_of:
-        read_events(arguments.peak_of)
-        # Unlike getrusage's figure, this one does not start from the parent's.
-        print(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024)
-        return
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "repeated.edi")
-        files = simulated_files(Path(scratch))
-        files |= {sample.name: sample.read_bytes() for sample in arguments.samples}
-        print("| File | MB | Rows | Quayline, MB/s | pydifact, MB/s | Times as fast |")
-        for name, text in files.items():
-            size = repeat(text, RACED_BYTES, path).stat().st_size / 1e6
-            ours, theirs = best_seconds(read_events, path, 3), best_seconds(split_segments, path, 1)
-            print(
-                f"| {name} | {size:.1f} | {read_events(path):,} | {size / ours:.1f} "
-                f"| {size / theirs:.2f} | {theirs / ours:.0f} |"
-            )
-        for megabytes in MEMORY_MEGABYTES:
-            repeat(files["simulated terminal"], megabytes * 10**6, path)
-            print(f"Peak memory on {megabytes} MB: {peak_megabytes(path):.0f} MiB")
-
-
-if __name__ == "__main__":
-    main()
+def lines(scale: int, folder: Path) -> Iterator[Line]:
+    yield large_file("five simulated senders' messages", simulated(folder), scale, folder)
+    if data := os.environ.get("QUAYLINE_BENCH_DATA"):
+        yield large_file("a real COARRI", Path(data, REAL_SAMPLE).read_bytes(), scale, folder)
+    yield small_files(SMALL_FILES * scale, folder)

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import pytest
 
+from quayline.box_summary import summarize_boxes
 from quayline.demo import edi_files
 from quayline.demo.boxes import simulate_boxes
 from quayline.demo.quay import TIMEZONE
@@ -305,3 +306,9 @@ def test_the_demos_files_give_back_the_simulated_boxes(boxes, visits):
     assert cells(own[own["state"] != "announced"]) == cells(landed)
     coming = own[own["state"] == "announced"].merge(boxes, on=["container_number", "call_id"])
     assert len(coming) == (own["state"] == "announced").sum() > 100
+
+
+def test_a_run_names_the_places_whose_events_it_leaves_out(port):
+    counts, places = summarize_boxes(port)
+    assert counts.endswith("and 2 are lost.")
+    assert "do not count: 'XXHUB'" in places and "'SGSIN' (1)" in places

@@ -66,3 +66,14 @@ def test_both_registered_models_answer_through_mlflow(demo):
         answer = mlflow.pyfunc.load_model(f"models:/{name}@champion").predict(request)
         assert answer["state"].tolist() == ["IN", "CP"]
         assert answer["forecast"][1] < 12 < answer["forecast"][0]
+
+
+def test_each_level_of_classes_shares_out_every_finished_import(demo):
+    [finished] = query(demo, "select count(dwell_hours) as n from fct_container_visits")["n"]
+    totals = query(
+        demo,
+        "select sum(boxes)::integer as n from fct_dwell_by_class "
+        "group by kind, level, owner_size = 'all'",
+    )
+
+    assert totals["n"].to_pylist() == [finished.as_py()] * 12

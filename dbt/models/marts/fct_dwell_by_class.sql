@@ -1,40 +1,36 @@
-with visits as (
+with boxes as (
     select
-        boxes.cargo_text,
-        boxes.owner_text,
-        replace(boxes.hs_code, '.', '') as hs_code,
-        boxes.state != 'OUT' as is_in_yard,
-        {{ hours_between('boxes.in_at', 'boxes.out_at') }} as dwell_hours,
-        boxes.out_at > boxes.free_until as passed_free_time,
+        -- A box whose text has no code may still declare one.
+        replace(visits.hs_code, '.', '') as declared,
+        [
+            coalesce(cargo.level_1, nullif(regexp_extract(declared, '^\d{2}'), '')),
+            coalesce(cargo.level_2, nullif(regexp_extract(declared, '^\d{4}'), '')),
+            coalesce(cargo.level_3, nullif(regexp_extract(declared, '^\d{6}'), ''))
+        ] as cargo_codes,
+        [cargo.level_1_title, cargo.level_2_title, cargo.level_3_title] as cargo_titles,
+        [owners.level_1, owners.level_2, owners.level_3] as owner_codes,
+        [owners.level_1_title, owners.level_2_title, owners.level_3_title] as owner_titles,
+        visits.state <> 'OUT' as is_in_yard,
+        {{ hours_between('visits.in_at', 'visits.out_at') }} as dwell_hours,
+        visits.out_at > visits.free_until as passed_free_time,
         coalesce(owners.size, 'unknown') as owner_size
-    from {{ ref('dwell_features') }} as boxes
-    left join {{ ref('dim_owner_codes') }} as owners on boxes.owner_text = owners.text
-    where boxes.state != 'announced'
+    from {{ ref('dwell_features') }} as visits
+    left join {{ ref('dim_cargo_codes') }} as cargo on visits.cargo_text = cargo.text
+    left join {{ ref('dim_owner_codes') }} as owners on visits.owner_text = owners.text
+    where visits.state <> 'announced'
 ),
 
 classed as (
-    {% for kind in ['cargo', 'owner'] %}
-        {% for level in [1, 2, 3] %}
-            select
-                '{{ kind }}' as kind,
-                {{ level }} as level,
-                {% if kind == 'cargo' %}
-                    coalesce(
-                        codes.level_{{ level }},
-                        nullif(regexp_extract(visits.hs_code, '^[0-9]{ {{- 2 * level -}} }'), '')
-                    ) as code,
-                {% else %}
-                    codes.level_{{ level }} as code,
-                {% endif %}
-                codes.level_{{ level }}_title as title,
-                visits.* exclude (visits.cargo_text, visits.owner_text, visits.hs_code)
-            from visits
-            left join {{ ref('dim_' ~ kind ~ '_codes') }} as codes
-                on visits.{{ kind }}_text = codes.text
-            {{ 'union all' if not loop.last }}
-        {% endfor %}
-        {{ 'union all' if not loop.last }}
-                    {% endfor %}
+    select
+        unnest(['cargo', 'cargo', 'cargo', 'owner', 'owner', 'owner']) as kind,
+        unnest([1, 2, 3, 1, 2, 3]) as level,
+        unnest(cargo_codes || owner_codes) as code,
+        unnest(cargo_titles || owner_titles) as title,
+        is_in_yard,
+        dwell_hours,
+        passed_free_time,
+        owner_size
+    from boxes
 )
 
 select

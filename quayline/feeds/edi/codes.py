@@ -56,8 +56,9 @@ class Codes:
         """Look up a code whole, as in "DISC:RAIL", and then each of its parts."""
         own = [self.overrides.get(name, {}).get(message_type, {}) for name in (sender.upper(), ANY)]
         code = code.upper()
+        parts = code.split(":")
         for table in (*own, DEFAULT_CODES[message_type]):
-            for key in (code, *code.split(":"), ANY):
+            for key in (code, *parts, parts[0].lstrip("0"), ANY):
                 if key in table:
                     return None if table[key] == NO_EVENT else table[key]
         return None

@@ -30,7 +30,7 @@ from quayline.feeds.edi.segments import (
 # DTM's qualifiers for the time of the event, best first.
 TIMES = {
     "COARRI": ("203", "7", "420", "403"),
-    "CODECO": ("7", "203", "ACT"),
+    "CODECO": ("7", "203", "ACT", "181"),
     "COPINO": (),
     "CUSRES": ("58", "204", "9"),
     "COREOR": ("400", "36"),
@@ -51,6 +51,7 @@ _MODES = {"1": "vessel", "2": "rail", "3": "truck", "8": "barge"}
 _MEANS = {"25": "rail", "31": "truck"}
 _BILLS = ("BM", "MB", "BH")
 _BILL_STAND_INS = {"CUSCAR": ("AAA", "AAM"), "CUSRES": ("XC", "AAS", "UCN")}
+_UN_ECE = "6"
 _NOBODY = r"(?i)^[[:punct:] ]*(TO +(THE +)?ORDER|ORDER[[:punct:] ]*$|SAME +AS\b|$)"
 
 
@@ -122,7 +123,7 @@ def _subjects(
         has_own = np.isin(np.arange(len(holders)), goods["row"])
         holders = np.where(has_own, holders, first_found(first_item[around], holders))
     subjects = Subjects(block, groups, boxes, holders)
-    if message_type == "IFTSTA":
+    if message_type in ("IFTSTA", "CUSRES"):
         numbers = pc.coalesce(numbers, segments.value(subjects.first("RFF", "EQ", "AAQ"), 1, 2))
     return subjects, numbers, goods
 
@@ -300,7 +301,8 @@ def _customs_statuses(subjects: Subjects) -> pa.Array:
     segments, found = subjects.block.segments, []
 
     def status(code: str, code_list: str, agency: str) -> str:
-        return code if agency in ("", "6") and not code_list else f"{code}/{code_list}/{agency}"
+        is_international = agency == _UN_ECE or not (agency or code_list)
+        return code if is_international else f"{code}/{code_list}/{agency}"
 
     for tag, element in (("GIS", 1), ("GEI", 2)):
         at = subjects.groups.within(segments.find(tag))

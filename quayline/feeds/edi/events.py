@@ -110,7 +110,7 @@ class Events:
         """Return the rows since the last call, their messages' numbers, and the rejects."""
         rows = pa.concat_tables([SCHEMA.empty_table(), *(table for _, table in self._rows)])
         numbers = np.concatenate([np.empty(0, int), *(numbers for numbers, _ in self._rows)])
-        if len(self._rows) > 1:
+        if (np.diff(numbers) < 0).any():
             order = np.argsort(numbers, kind="stable")
             rows, numbers = rows.take(order), numbers[order]
         rejects, self._rows, self._rejects = sorted(self._rejects), [], []

@@ -7,7 +7,7 @@ from quayline import ledger
 from quayline.feeds.declared.edi import EDI
 from quayline.ingest import ingest
 from quayline.ledger import Ledger
-from tests.edi_support import gate_out, interchange
+from tests.edi_support import gate_out, interchange, message
 from tests.support import configure, drop
 
 DRIVER = "NAD+DR+++JO DRIVER"
@@ -78,3 +78,9 @@ def test_rows_that_a_crash_left_do_not_pass_for_the_next_files(site, monkeypatch
     path.unlink()
     send(site, "B", copies=second)
     assert stored(site) == [(1, "B", "OUT")] * second
+
+
+def test_a_release_of_a_whole_bill_stays_with_its_own_file(site):
+    for name, subject in enumerate(["RFF+BM:B1", "EQD+CN+A", "RFF+BM:B2", "EQD+CN+B"]):
+        drop(site, str(name), interchange(message("CUSRES", "BGM+962", "GIS+4", subject)), "edi")
+    assert stored(site) == [(1, None, "CR"), (2, "A", "CR"), (3, None, "CR"), (4, "B", "CR")]

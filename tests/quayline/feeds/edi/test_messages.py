@@ -215,3 +215,12 @@ def test_dcsa_layouts_give_the_one_actual_discharge(tmp_path, content):
     rows, _ = read(tmp_path, "\ufeff" + json.dumps(content, indent=1), "a.json")
     names = "container_number", "event", "occurred_at", "location", "bill_of_lading", "is_empty"
     assert columns(rows, *names) == [(BOX, "IN", utc("2026-03-01 23:15"), "KRPUS", "B1", False)]
+
+
+def test_padded_codes_a_named_un_list_and_a_box_given_as_a_reference(tmp_path):
+    text = interchange(
+        message("CODECO", "BGM+036", equipment(), "DTM+181:202603060912:203"),
+        message("CUSRES", "BGM+962", "DTM+58:202603041030:203", "GIS+4:109:6", f"RFF+AAQ:{BOX}"),
+    )
+    rows, _ = read(tmp_path, text)
+    assert columns(rows, "container_number", "event") == [(BOX, "OUT"), (BOX, "CR")]
