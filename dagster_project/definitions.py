@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import dagster as dg
 
-from assets import ais, coding, crane, dwell, handling, navigation, rail, yard
+from assets import ais, coding, crane, dwell, handling, navigation, port, rail, yard
 from assets.domain import Domain
 from assets.feeds import feed_assets
 from assets.pruning import pruning
@@ -45,7 +45,7 @@ def domains(site: Site, as_of: datetime | None = None) -> list[Domain]:
     months = _months(site, as_of)
     return [
         module.domain(months)
-        for module in (handling, coding, dwell, yard, ais, navigation, rail, crane)
+        for module in (handling, coding, dwell, yard, ais, navigation, rail, crane, port)
     ]
 
 

@@ -9,6 +9,7 @@ from models.forecasting.forecaster import Forecaster
 from models.forecasting.problem import Problem
 from quayline.datasets import ISSUED_FORECASTS
 from quayline.lake import Dataset, Lake, moment_part
+from quayline.moment import Moment
 from quayline.site import Site
 from quayline.tracking import Tracking, Version
 
@@ -56,10 +57,15 @@ def keep_issued(
     lake, tracking = Lake(site), Tracking(site)
     label = {"model": name.partition("_")[0], "model_version": version.number, "made_at": as_of}
     forecasts = made.assign(**label)[dataset.schema.names]
-    part = moment_part(name, as_of)
-    # A replay of the very moment of a real run must not rewrite what was issued then.
-    if lake.read(dataset, [part])["is_replay"].all() or not made["is_replay"].all():
-        lake.write(dataset, part, forecasts)
+    keep_part(lake, dataset, name, Moment(as_of, bool(made["is_replay"].all())), forecasts)
     is_held = version == tracking.champion(name) and tracking.is_pinned(name)
     source = f"version {version.number}" + (", which is pinned" if is_held else "")
     return Issue(f"{len(forecasts):,} forecasts from {source}.", version, forecasts)
+
+
+def keep_part(lake: Lake, dataset: Dataset, name: str, moment: Moment, rows: pd.DataFrame) -> None:
+    """Store what was issued at a moment."""
+    part = moment_part(name, moment.as_of)
+    # A replay of the very moment of a real run must not rewrite what was issued then.
+    if not moment.is_replay or lake.read(dataset, [part])["is_replay"].all():
+        lake.write(dataset, part, rows.assign(made_at=moment.as_of, is_replay=moment.is_replay))

@@ -148,8 +148,8 @@ def look_ahead(site: Site) -> Done:
     rows = outlook.Flows(visits, _clock(site)).expected(now, here)
     if rows.empty:
         return Done("No outlook: it needs a week of visits.")
-    slots = sum(block.ground * block.tiers for block in _plan(site).blocks)
-    rows = outlook.with_ranges(rows, lake.read(YARD_BACKTESTS, [PART])).assign(slots=slots or None)
+    slots = site.settings.yard.slots
+    rows = outlook.with_ranges(rows, lake.read(YARD_BACKTESTS, [PART])).assign(slots=slots)
     lake.write(YARD_OUTLOOK, PART, rows)
     gate_outs = rows.loc[rows["measure"] == "gate_outs", "forecast"].sum()
     return Done(f"{gate_outs:,.0f} gate-outs expected in {outlook.DAYS} days.", rows)

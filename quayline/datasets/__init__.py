@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from quayline.datasets import ais, coding, crane, dwell, navigation, rail, yard
+from quayline.datasets import ais, coding, crane, dwell, navigation, port, rail, yard
 from quayline.datasets.types import FLAG, NUMBER, TEXT, TIME, WHOLE, schema
 from quayline.feeds import FEEDS
 from quayline.feeds.declaration import Feed
@@ -68,7 +68,8 @@ _PLAIN_SETTINGS = _plain_settings()
 def plain_settings(settings: Settings) -> dict[str, Any]:
     """Return the values of ``RUN``'s columns named ``<section>_<key>``."""
     values = settings.model_dump(mode="json")
-    return {f"{title}_{key}": values[title][key] for title, key in _PLAIN_SETTINGS}
+    plain = {f"{title}_{key}": values[title][key] for title, key in _PLAIN_SETTINGS}
+    return plain | {"yard_slots": settings.yard.slots}
 
 
 # The moment and the settings of the run. As data, they reach SQL without being written into it.
@@ -82,6 +83,7 @@ RUN = Dataset(
         country=TEXT,
         unlocode=TEXT,
         is_simulated=FLAG,
+        yard_slots=WHOLE,
         **{f"{title}_{key}": kind for (title, key), kind in _PLAIN_SETTINGS.items()},
     ),
     is_kept=False,
@@ -129,7 +131,7 @@ DATASETS = (
     CALL_PROFILES,
     *(
         dataset
-        for domain in (coding, dwell, yard, ais, navigation, rail, crane)
+        for domain in (coding, dwell, yard, ais, navigation, rail, crane, port)
         for dataset in domain.DATASETS
     ),
 )

@@ -6,6 +6,7 @@ in the dwell paper, the haulier's advice comes a few hours before the truck. Box
 an owner, a cargo and a release.
 """
 
+import zlib
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -16,12 +17,16 @@ from stdnum import iso6346
 
 from quayline.demo import trade
 from quayline.demo.quay import FIRST_DAY, TIMEZONE
+from quayline.demo.railway import departures
 
 # The rest of what a ship discharges is empty, or leaves on another ship.
 IMPORT_SHARE = 0.175
 DECLARED_CODE_SHARE = 0.3
 INSPECTED_SHARE = 0.043
 UNADVISED_SHARE = 0.06
+RAIL_SHARE = 0.12
+# A train is booked this long after the work on the ship begins, with no word from customs.
+RAIL_LEAD_HOURS = (24, 96)
 LONGEST_WAIT_HOURS = 24 * 25
 HOUR = pd.Timedelta(hours=1)
 
@@ -59,7 +64,7 @@ def simulate_boxes(
     times = _collect(boxes)
     for name, hours in times.items():
         boxes[name] = FIRST_DAY + pd.to_timedelta((pd.Series(hours) * 60).round(), unit="min")
-    boxes = boxes.assign(category="import", is_empty=False, run_id=pd.Series(dtype="str"))
+    boxes = boxes.assign(category="import", is_empty=False, run_id=_bookings(boxes))
     facts = ["category", "is_empty", "call_id", "iso_type", "carrier", "origin_country"]
     papers = ["weight_kg", "owner_text", "cargo_text", "hs_code", "run_id", "bill_number"]
     ordered = boxes.sort_values(["in_at", "container_number"], ignore_index=True)
@@ -117,6 +122,16 @@ def _discharge(
             }
             boxes.append(bill | box)
     return boxes
+
+
+def _bookings(boxes: pd.DataFrame) -> pd.Series:
+    """Return the train of each box that goes on by rail. That follows from its bill's number."""
+    luck = boxes["bill_number"].map(lambda bill: zlib.crc32(f"rail {bill}".encode()) / 2**32)
+    lead = np.interp(luck, (0, RAIL_SHARE), RAIL_LEAD_HOURS)
+    wanted_at = FIRST_DAY + (boxes["started"] + lead) * HOUR
+    runs = departures(wanted_at.min(), wanted_at.max() + timedelta(days=2))
+    first = runs.iloc[runs.index.as_unit("ns").searchsorted(wanted_at)]
+    return first.set_axis(boxes.index).where(luck < RAIL_SHARE)
 
 
 def _number(carrier: str, iso_type: str, week: int, call: int, box: int) -> str:

@@ -54,11 +54,34 @@ def simulate_trains(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the stops and incidents of the runs that depart on these local days, future or not."""
     stops, incidents = [], []
-    for day in pd.date_range(*(t.tz_convert(TIMEZONE).normalize() for t in (starts, ends))):
+    for day in _local_days(starts, ends):
         for stop, incident in _day(day, seed):
             stops.append(stop)
             incidents += [incident] if incident else []
     return _timed(pd.DataFrame(stops)), _timed(pd.DataFrame(incidents))
+
+
+def departures(starts: pd.Timestamp, ends: pd.Timestamp) -> pd.Series:
+    """Return the id of each run that the timetable has leaving the port, by its time."""
+    runs = {
+        day + pd.Timedelta(hours=hour): _run_id(train, day)
+        for day in _local_days(starts, ends)
+        for place, (train, route, hour, _) in enumerate(_TRAINS)
+        if route[0] == PORT_STATION and _runs_on(day, place)
+    }
+    return pd.Series(runs).sort_index()
+
+
+def _local_days(starts: pd.Timestamp, ends: pd.Timestamp) -> pd.DatetimeIndex:
+    return pd.date_range(*(t.tz_convert(TIMEZONE).normalize() for t in (starts, ends)))
+
+
+def _runs_on(day: pd.Timestamp, place: int) -> bool:
+    return not (day.day_of_week == 6 and place % 2)
+
+
+def _run_id(train: str, day: pd.Timestamp) -> str:
+    return f"{train}-{day:%Y%m%d}"
 
 
 def _timed(rows: pd.DataFrame) -> pd.DataFrame:
@@ -76,7 +99,7 @@ def _day(day: pd.Timestamp, seed: int) -> Iterator[tuple[dict, dict | None]]:
     works = {name: (week.random() < 0.08) * week.uniform(4, 14) for name in _REGIONS}
     weather = {name: (random.random() < 0.1) * random.exponential(6) for name in ("Coast", *_LINES)}
     for place, (train, route, hour, traction) in enumerate(_TRAINS):
-        if day.day_of_week == 6 and place % 2:
+        if not _runs_on(day, place):
             continue
         habits = np.random.default_rng([seed, _STREAM, 2, place])
         is_cancelled = random.random() < CANCELLED_SHARE
@@ -97,7 +120,7 @@ def _day(day: pd.Timestamp, seed: int) -> Iterator[tuple[dict, dict | None]]:
                     late += minutes
             is_reported = random.random() > UNREPORTED_SHARE and not is_cancelled
             run = {
-                "run_id": f"{train}-{day:%Y%m%d}",
+                "run_id": _run_id(train, day),
                 "stop_number": stop,
                 "is_cancelled": is_cancelled,
             }

@@ -21,6 +21,7 @@ from quayline.settings.dwell import DwellSettings
 from quayline.settings.edi import EdiSettings
 from quayline.settings.handling import HandlingSettings
 from quayline.settings.navigation import NavigationSettings
+from quayline.settings.port import PortSettings
 from quayline.settings.rail import RailSettings
 from quayline.settings.section import Section, check_names
 from quayline.settings.stale_after_hours import StaleAfterHours
@@ -110,6 +111,7 @@ class Settings(Section, frozen=True):
     navigation: NavigationSettings = NavigationSettings()
     rail: RailSettings = RailSettings()
     crane: CraneSettings = CraneSettings()
+    port: PortSettings = PortSettings()
     stale_after_hours: StaleAfterHours = StaleAfterHours()
 
     @model_validator(mode="before")

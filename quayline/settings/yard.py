@@ -49,6 +49,11 @@ class YardSettings(Section, frozen=True):
     seeds: int = Field(3, ge=1, le=100)
     position_lost_after_days: float = Field(30, gt=0, le=3650)
 
+    @property
+    def slots(self) -> int | None:
+        """The boxes that all blocks hold, if any block is described."""
+        return sum(b.rows * len(b.bay_numbers) * b.tiers for b in self.blocks) or None
+
     @model_validator(mode="after")
     def _refuse_repeats(self) -> Self:
         names = [block.name.casefold() for block in self.blocks]

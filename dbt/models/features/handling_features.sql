@@ -43,8 +43,13 @@ judged as (
 
 select
     judged.call_id as entity_id,
+    (
+        select list(ids.former_call_id order by ids.former_call_id)
+        from {{ ref('int_call_ids') }} as ids
+        where ids.call_id = judged.call_id
+    ) as former_call_ids,
     coalesce(judged.berthed_at, run.as_of) as made_at,
-    case when judged.is_sound then judged.ended_at end as known_at,
+    case when judged.is_sound then judged.known_at end as known_at,
     judged.state,
     judged.is_open,
     run.as_of,

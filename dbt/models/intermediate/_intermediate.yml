@@ -5,6 +5,9 @@ models:
       - name: former_call_id
         data_tests: [unique]
 
+  - name: int_crane_work
+    description: One row per call with moves in crane_moves, as far as they had come at the run's moment.
+
   - name: int_vessel_calls
     description: One row per call as it stood at the run's moment, with its hours and its state.
     columns:

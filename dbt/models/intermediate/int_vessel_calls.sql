@@ -17,14 +17,24 @@ known_now as (
                 case when calls.berthed_at > run.as_of then calls.berthed_at end
             ) as planned_berthing_at,
             {{ if_past('calls.berthed_at') }} as berthed_at,
-            {{ if_past('calls.work_started_at') }} as work_started_at,
-            {{ if_past('calls.work_ended_at') }} as work_ended_at,
+            coalesce({{ if_past('calls.work_started_at') }}, lifts.started_at) as work_started_at,
+            coalesce({{ if_past('calls.work_ended_at') }}, lifts.ended_at) as work_ended_at,
+            coalesce(nullif(calls.crane_hours, 0), lifts.crane_hours) as crane_hours,
             {{ if_past('calls.unberthed_at') }} as unberthed_at
         ),
         -- Work times are sometimes keyed in before the berthing that they follow.
-        coalesce(calls.berthed_at > run.as_of, false) as is_yet_to_berth
+        coalesce(calls.berthed_at > run.as_of, false) as is_yet_to_berth,
+        lifts.moves as counted_moves,
+        lifts.cranes as cranes_used,
+        -- When the last of the call's hours became known. The last move is not seen as such at once.
+        greatest(
+            {{ if_past('calls.unberthed_at') }},
+            coalesce({{ if_past('calls.work_ended_at') }}, lifts.known_at),
+            case when coalesce(calls.crane_hours, 0) = 0 then lifts.known_at end
+        ) as known_at
     from current_keys as calls
     cross join run
+    left join {{ ref('int_crane_work') }} as lifts on calls.call_id = lifts.call_id
 ),
 
 timed as (
@@ -38,7 +48,7 @@ timed as (
         -- Until the work ends, a figure in this column is a running total or a plan.
         case
             when coalesce(calls.work_ended_at, calls.unberthed_at) is not null
-                then case when not calls.is_yet_to_berth then nullif(calls.crane_hours, 0) end
+                then case when not calls.is_yet_to_berth then calls.crane_hours end
         end as crane_hours,
         {{ hours_between('coalesce(calls.berthed_at, calls.planned_berthing_at)', 'run.as_of') }}
         / 24 as age_days

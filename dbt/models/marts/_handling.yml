@@ -22,14 +22,15 @@ models:
       - {name: berthing_day, description: "The site's local day of berthing, actual or else planned."}
       - {name: planned_berthing_at, description: The latest planned berthing.}
       - {name: berthed_at, description: When the ship berthed; null until it has.}
-      - {name: work_started_at, description: When the cranes began.}
-      - {name: work_ended_at, description: When the cranes finished.}
+      - {name: work_started_at, description: "When the cranes began, by the log or else crane_moves."}
+      - {name: work_ended_at, description: "When the cranes finished, by the log or else crane_moves."}
       - {name: planned_unberthing_at, description: The latest planned departure.}
       - {name: unberthed_at, description: When the ship left; null until it has.}
       - {name: discharge_moves, description: Boxes taken off.}
       - {name: load_moves, description: Boxes put on.}
       - {name: restow_moves, description: Moves of boxes that stay with the ship.}
-      - {name: moves, description: "Discharge, load and restow moves, or else the log's total."}
+      - name: moves
+        description: Discharge, load and restow moves, else the log's total, else those in crane_moves.
       - {name: teu, description: The exchange in twenty-foot equivalent units.}
       - {name: cargo_tonnes, description: The weight of the exchange.}
       - {name: hatch_covers, description: Hatch covers lifted.}
@@ -37,6 +38,8 @@ models:
       - {name: berth_hours, description: Hours from berthing to departure.}
       - {name: handling_hours, description: Hours from the start of work to its end.}
       - {name: crane_hours, description: "Hours worked, summed over the ship's cranes."}
+      - {name: cranes_used, description: The cranes in crane_moves; null until the work is over.}
+      - {name: crane_intensity, description: "Cranes at work on average: crane_hours over handling_hours."}
       - {name: profile, description: The call's row in fct_call_profiles; null until it is over.}
       - {name: is_cancelled, description: Whether the log marks the call as cancelled.}
       - name: warning_times_disagree

@@ -71,7 +71,7 @@ models:
       - {name: shifts, description: Stays at a berth after the first.}
       - name: route
         description: Its way in, as in dim_routes; null if on none, or older than the last 2,000 calls.
-      - {name: call_id, description: The call in fct_vessel_calls that it matches; null if none.}
+      - {name: call_id, description: Its first call in fct_call_timelines; null if none.}
       - name: warning_times_unseen
         description: Whether a stay began or ended unheard, so that its hours are too few.
 

@@ -7,39 +7,13 @@ with calls as (
     left join {{ source('work', 'fleet') }} as fleet on calls.mmsi = fleet.mmsi
 ),
 
--- A terminal's log may know a ship by any one of three things.
-heard as (
-    select
-        *,
-        unnest(['imo ' || imo, 'mmsi ' || mmsi, 'name ' || upper(vessel_name)]) as ship
-    from calls
-    where berthed_at is not null
-),
-
-logged as (
-    select
-        call_id,
-        berthed_at,
-        unnest([
-            'imo ' || imo,
-            'mmsi ' || mmsi,
-            case when coalesce(imo, mmsi) is null then 'name ' || upper(vessel_name) end
-        ]) as ship
-    from {{ ref('int_vessel_calls') }}
-    where not is_cancelled
-),
-
+-- A ship that shifts between terminals makes several of their calls in one visit.
 matches as (
     select
-        heard.port_call_id,
-        arg_min(logged.call_id, abs(epoch(logged.berthed_at) - epoch(heard.berthed_at))) as call_id
-    from heard
-    inner join logged
-        on
-            heard.ship = logged.ship
-            -- Times in a log are often keyed in by hand.
-            and logged.berthed_at between heard.arrived_at - interval 2 hour and heard.last_seen_at
-    group by heard.port_call_id
+        port_call_id,
+        first(call_id order by ais_berthed_at, call_id) as call_id
+    from {{ ref('fct_call_timelines') }}
+    group by port_call_id
 )
 
 select

@@ -25,6 +25,8 @@ select
     calls.restow_moves,
     coalesce(
         nullif(list_sum([calls.discharge_moves, calls.load_moves, calls.restow_moves]), 0),
+        nullif(calls.moves, 0),
+        calls.counted_moves,
         calls.moves,
         greatest(calls.discharge_moves, calls.load_moves, calls.restow_moves)
     )::bigint as moves,
@@ -35,6 +37,8 @@ select
     calls.berth_hours,
     calls.handling_hours,
     calls.crane_hours,
+    calls.cranes_used,
+    calls.crane_hours / calls.handling_hours as crane_intensity,
     profiles.profile,
     calls.is_cancelled,
     coalesce(

@@ -1,15 +1,9 @@
 """The feeds for trains."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from quayline.feeds.declaration import UPDATED_AT, Column, Feed, Interval
-
-if TYPE_CHECKING:
-    import pandas as pd
+from quayline.feeds.keys import joined
 
 _INCIDENT_COLUMNS = (
     Column("occurred_at", "time"),
@@ -20,18 +14,6 @@ _INCIDENT_COLUMNS = (
     Column("region"),
     Column("delay_minutes", "number", least=0, usual=(0, 1_440), unit="m|mins?|minutes"),
 )
-
-
-def _joined(rows: pd.DataFrame, names: Sequence[str]) -> pd.Series:
-    """Join the values with a control character, which no name holds."""
-    parts = rows[list(names)]
-    times = {
-        name: rows[name].dt.as_unit("s").astype("int64") for name in parts.filter(regex="_at$")
-    }
-    first, *others = (own.astype("str").fillna("") for _, own in parts.assign(**times).items())
-    for other in others:
-        first = first + "\x1f" + other
-    return first
 
 
 TRAIN_STOPS = Feed(
@@ -50,7 +32,7 @@ TRAIN_STOPS = Feed(
         UPDATED_AT,
     ),
     required=(("run_id",), ("station",), ("scheduled_at",)),
-    key=partial(_joined, names=("run_id", "station", "scheduled_at")),
+    key=partial(joined, names=("run_id", "station", "scheduled_at")),
     intervals=(
         Interval("hours_late", "scheduled_at", "actual_at", (-6, 24), may_be_negative=True),
     ),
@@ -61,7 +43,7 @@ TRAIN_INCIDENTS = Feed(
     description="Incidents on the railway, each with its cause and the minutes that it cost.",
     columns=(*_INCIDENT_COLUMNS, UPDATED_AT),
     required=(("occurred_at",),),
-    key=partial(_joined, names=[column.name for column in _INCIDENT_COLUMNS]),
+    key=partial(joined, names=[column.name for column in _INCIDENT_COLUMNS]),
 )
 
 FEEDS = (TRAIN_STOPS, TRAIN_INCIDENTS)

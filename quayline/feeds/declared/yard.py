@@ -1,6 +1,7 @@
 """The feeds for yard stacking."""
 
 from quayline.feeds.declaration import UPDATED_AT, Column, Feed
+from quayline.feeds.keys import bare_number
 
 YARD_POSITIONS = Feed(
     name="yard_positions",
@@ -14,7 +15,7 @@ YARD_POSITIONS = Feed(
         UPDATED_AT,
     ),
     required=(("container_number",), ("block",), ("bay",), ("row",), ("tier",)),
-    key=lambda boxes: boxes["container_number"].str.upper().str.replace(r"[\s./-]", "", regex=True),
+    key=bare_number,
 )
 
 FEEDS = (YARD_POSITIONS,)

@@ -1,0 +1,1 @@
+"""Questions that cross the domains: ships against berth windows, and boxes against trains."""
