@@ -29,7 +29,7 @@ from quayline.site import Site
 # Raise it when the simulations would come out differently, and sites run them again.
 REVISION = 2
 PART = "latest"
-UNTUNED_POLICY = "plain"
+UNTUNED_POLICY = "cautious"
 BACKTEST_PERIODS = ("validation", "test")
 # Forecasts made at one moment replace each other in this order.
 STATES = ("announced", "IN", "CR", "CP")

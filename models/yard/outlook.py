@@ -19,8 +19,7 @@ LOOKS_BACK = 7 * DAY * (WEEKS_AVERAGED + 1)
 MEASURES = ("gate_outs", "boxes")
 WARMING = 4 * DAY
 FEWEST_ERRORS = 5
-# A normal error is within this many standard deviations four times in five.
-P90 = 1.2816
+COVERAGE = 0.8
 
 
 class Flows:
@@ -117,10 +116,10 @@ def with_ranges(rows: pd.DataFrame, past: pd.DataFrame) -> pd.DataFrame:
     if past.empty:
         return rows.assign(p10=np.nan, p90=np.nan)
     keys = ["measure", "days_ahead"]
-    squares = (past["actual"] - past["forecast"]) ** 2 / (past["moves"] + 1)
-    errors = squares.groupby([past[key] for key in keys]).agg(["mean", "size"])
-    variance = rows.join(errors[errors["size"] >= FEWEST_ERRORS], on=keys)["mean"]
-    reach = P90 * np.sqrt(variance * (rows["moves"] + 1))
+    misses = (past["actual"] - past["forecast"]).abs() / np.sqrt(past["moves"] + 1)
+    groups = misses.groupby([past[key] for key in keys])
+    usual = groups.quantile(COVERAGE, "higher").where(groups.size() >= FEWEST_ERRORS)
+    reach = rows.join(usual.rename("miss"), on=keys)["miss"] * np.sqrt(rows["moves"] + 1)
     forecast = rows["forecast"]
     least = (forecast - rows["moves"]).where(rows["measure"] == "gate_outs", 0)
     return rows.assign(p10=(forecast - reach).clip(lower=least), p90=forecast + reach)

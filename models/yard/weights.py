@@ -16,22 +16,22 @@ A policy has a row for each term, and a column each for a sparse and for a dense
 
 import numpy as np
 
-# Found by benchmarks/yard_weights.py, on the simulated port's validation period.
+# Found by `python -m benchmarks.yard_weights`, on the simulated port's validation period.
 _LEARNED = {
-    "before": (0.5, 0.5),
-    "before * before": (0.3, 0.3),
-    "before * high": (-0.85, -0.85),
-    "after": (-0.75, -0.75),
-    "after * after": (-0.9, -0.9),
-    "overstay": (0.25, 0.25),
-    "doubt * doubt": (0.7, 0.7),
-    "doubt * high": (0.32, 0.32),
-    "doubt * long": (0.1, 0.1),
-    "high": (0.05, 0.05),
-    "high * high": (0.15, 0.15),
-    "high * long": (0.45, 0.45),
-    "ground": (0.0, 0.0),
-    "ground * long": (-0.6, -0.6),
+    "before": (-0.30, 0.81),
+    "before * before": (-0.23, 0.68),
+    "before * high": (-0.31, -1.28),
+    "after": (-0.53, -0.58),
+    "after * after": (-0.88, -0.96),
+    "overstay": (1.02, 1.32),
+    "doubt * doubt": (0.42, 0.84),
+    "doubt * high": (0.64, 0.64),
+    "doubt * long": (0.00, 0.70),
+    "high": (0.40, -0.15),
+    "high * high": (0.48, 0.38),
+    "high * long": (-0.08, 1.19),
+    "ground": (0.55, -0.04),
+    "ground * long": (-1.08, -1.08),
 }
 TERMS = tuple(_LEARNED)
 
