@@ -6,3 +6,7 @@
 {% macro if_past(moment) -%}
     case when {{ moment }} <= run.as_of then {{ moment }} end
 {%- endmacro %}
+
+{% macro month_number(moment) -%}
+    floor(epoch({{ moment }}) / (30 * 86400))::integer
+{%- endmacro %}

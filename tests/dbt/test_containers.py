@@ -1,6 +1,7 @@
 """From messages to visits, through real dbt. One site holds every case, a box each."""
 
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -11,13 +12,14 @@ from quayline.demo.boxes import simulate_boxes
 from quayline.demo.quay import TIMEZONE
 from quayline.feeds.declared.edi import EDI
 from quayline.ingest import ingest
-from quayline.site import Site
+from quayline.site import SETTINGS_FILE, Site
 from quayline.sql import query
 from tests.edi_support import equipment, interchange, message, x12
 from tests.support import build, drop, simulated_calls, utc
 
 # The cases happen in the simulated port's spring of 2010, beside its own boxes.
 AS_OF = utc("2010-05-10 04:00")
+MARTS = "fct_container_visits", "fct_container_events"
 SETTINGS = f'[site]\ntimezone = "{TIMEZONE}"\nunlocode = "KRPUS"\n{edi_files.SETTINGS}'
 
 
@@ -169,14 +171,30 @@ def port(tmp_path_factory, boxes):
     site = Site.create(tmp_path_factory.mktemp("boxes"), text=SETTINGS)
     drop(site, "first.edi", "\n".join(FIRST), "edi")
     ingest(site, EDI)
-    drop(site, "second.edi", "\n".join(SECOND), "edi")
-    drop(site, "tracked.json", json.dumps(TRACKED), "edi")
+    drop(site, "wrong.edi", gate_out("STALE", "01050800") + discharge("WRONG", "05010800"), "edi")
     drop(site, "yard.csv", TABLE, "containers")
     calls = simulated_calls()
     drop(site, "calls.csv", calls[["call_id", "vessel_name", "berthed_at"]].to_csv(index=False))
+    # Built twice, so that every case also passes through the boxes that a run keeps.
+    build(site, AS_OF - pd.Timedelta(days=8, hours=12), *MARTS)
+    (site.root / SETTINGS_FILE).write_text(f"{SETTINGS}[withdrawn]\nedi = [2]\n")
+    site = Site.open(site.root)
+    drop(site, "second.edi", "\n".join(SECOND), "edi")
+    drop(site, "tracked.json", json.dumps(TRACKED), "edi")
     edi_files.write_edi_files(boxes, calls, site.inbox / "edi", AS_OF + pd.Timedelta(days=3))
-    build(site, AS_OF, "fct_container_visits", "fct_container_events")
+    build(site, AS_OF, *MARTS)
     return site
+
+
+def test_working_out_only_the_changed_boxes_equals_a_rebuild(port, tmp_path):
+    rebuilt = Site.open(shutil.copytree(port.root, tmp_path / "rebuilt"))
+    shutil.rmtree(rebuilt.work)
+    build(rebuilt, AS_OF, *MARTS)
+    for mart in MARTS:
+        assert query(port, f"from {mart} order by all") == query(
+            rebuilt, f"from {mart} order by all"
+        )
+    assert not len(query(port, "from fct_container_visits where container_number = 'WRONG'"))
 
 
 @pytest.fixture(scope="module")

@@ -2,82 +2,8 @@ with run as (
     select * from {{ ref('stg_run') }}
 ),
 
--- The arrival knows the box best, and the manifest its cargo. Among equals the newest counts.
-ranked as (
-    select
-        events.*,
-        placed.visit_id,
-        placed.stay,
-        row_number() over (
-            partition by placed.visit_id
-            order by events.authority asc, events.sent_at desc, events.row_id desc
-        ) as newest,
-        newest + 1e6 * case
-            when events.event in ('IN', 'GATE_IN') then 0
-            when events.is_move then 2
-            else 1
-        end as for_box,
-        newest + 1e6 * case
-            when events.feed = 'containers' then 0
-            when events.event is null then 1
-            else 2 + events.is_move::integer
-        end as for_cargo
-    from {{ ref('int_visit_events') }} as placed
-    inner join {{ ref('int_container_events') }} as events on placed.event_id = events.event_id
-),
-
-told as (
-    select
-        visit_id,
-        any_value(container_number) as container_number,
-        any_value(stay) as stay,
-        min(occurred_at) filter (event = 'CR') as customs_released_at,
-        min(occurred_at) filter (event = 'CP') as pickup_advised_at,
-        arg_min(occurred_at, newest) filter (event = 'DUE') as due_at,
-        arg_min(placed_at, newest) filter (event = 'DUE') as due_known_at,
-        min(placed_at) filter (event is null) as announced_at,
-        arg_min(category, for_box) as category,
-        bool_or(event = 'IN' and len(location) = 5 and location <> discharge_port and authority = 3)
-            as goes_on_by_sea,
-        arg_min(is_empty, for_box) as is_empty,
-        arg_min(call_id, for_box) as call_id,
-        arg_min(vessel_id, for_box) as vessel_id,
-        arg_min(vessel_name, for_box) as vessel_name,
-        arg_min(voyage, for_box) as voyage,
-        arg_min(nullif(iso_type, '0000'), for_box) as iso_type,
-        arg_min(carrier, for_box) as carrier,
-        arg_min(weight_kg, for_box) as weight_kg,
-        arg_min(run_id, newest) as run_id,
-        arg_min(origin_country, for_cargo) as origin_country,
-        arg_min(bill_of_lading, for_cargo) as bill_of_lading,
-        arg_min(owner_text, for_cargo) as owner_text,
-        arg_min(cargo_text, for_cargo) as cargo_text,
-        -- A code belongs with its own text, where a box holds the goods of several bills.
-        arg_min_null(hs_code, for_cargo) filter (coalesce(cargo_text, hs_code) is not null)
-            as hs_code
-    from ranked
-    group by visit_id
-),
-
 visits as (
-    select
-        told.* replace (
-            coalesce(told.is_empty, false) as is_empty,
-            coalesce(told.category, case
-                when stays.arrival = 'GATE_IN' then 'export'
-                when stays.departure = 'LOAD' or told.goes_on_by_sea then 'transhipment'
-                else 'import'
-            end) as category
-        ),
-        stays.arrival,
-        stays.in_at,
-        stays.out_at,
-        stays.has_returned,
-        date_trunc('hour', coalesce(stays.starts_at, told.announced_at)) as ship_at,
-        [told.voyage, told.vessel_id, upper(told.vessel_name)] as ship_names
-    from told
-    left join {{ ref('int_container_stays') }} as stays
-        on told.container_number = stays.container_number and told.stay = stays.stay
+    select * from {{ ref('int_box_visits') }}
 ),
 
 calls as (
@@ -87,6 +13,17 @@ calls as (
         unnest([call_id, imo::varchar, call_sign, upper(vessel_name)]) as ship_name
     from {{ ref('int_vessel_calls') }}
     where not is_cancelled
+),
+
+-- Joining by month first keeps each ship from meeting every call that it ever made.
+call_months as (
+    select
+        *,
+        unnest(generate_series(
+            {{ month_number('berthing_at - to_days(' ~ voyage_days() ~ ')') }},
+            {{ month_number('berthing_at + to_days(7)') }}
+        )) as month
+    from calls
 ),
 
 ships as (
@@ -110,7 +47,8 @@ calls_of_ships as (
             {{ days_apart('calls.berthing_at', 'ships.ship_at') }}
         )) as call_id
     from ships
-    inner join calls on ships.ship_name = calls.ship_name
+    inner join call_months as calls
+        on ships.ship_name = calls.ship_name and {{ month_number('ships.ship_at') }} = calls.month
     where
         {{ hours_between('ships.ship_at', 'calls.berthing_at') }} / 24
         between -7 + 4 * ships.is_awaited::integer and if(ships.is_awaited, {{ voyage_days() }}, 1)
@@ -120,7 +58,7 @@ calls_of_ships as (
 select
     visits.* exclude (
         visits.stay, visits.arrival, visits.has_returned, visits.goes_on_by_sea,
-        visits.ship_at, visits.ship_names
+        visits.ship_at, visits.ship_names, visits.version
     ) replace (coalesce(visits.call_id, calls_of_ships.call_id) as call_id),
     {{ size_ft('visits.iso_type') }} as size_ft,
     {{ is_reefer('visits.iso_type') }} as is_reefer,

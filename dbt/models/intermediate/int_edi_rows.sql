@@ -4,10 +4,25 @@ with run as (
 
 received as (
     select
-        edi.*,
+        edi.row_id,
+        edi.read_at,
+        edi.container_number,
+        edi.bill_of_lading,
+        edi.event,
+        edi.code,
+        edi.occurred_at,
+        edi.sent_at,
+        edi.document_id,
+        edi.replaces_id,
+        edi.message_function,
+        hash(
+            edi.location, edi.category, edi.is_empty, edi.owner_text, edi.cargo_text, edi.hs_code,
+            edi.run_id
+        ) as facts,
         -- A retraction need not say who sent the event.
         if(edi.message_type = 'DCSA', 'DCSA', concat(edi.sender, ' ', edi.message_type)) as author,
         coalesce(edi.container_number, edi.bill_of_lading) as subject,
+        hash(author, subject, edi.event, edi.occurred_at) as report,
         coalesce(edi.occurred_at, edi.sent_at, edi.received_at) as moment,
         coalesce(edi.message_function in ('replace', 'cancel'), false) as is_correction,
         -- What has arrived is known, whatever its sender's clock says, except in a replay.
@@ -16,27 +31,44 @@ received as (
     cross join run
 ),
 
+-- Few reports are repeated, and only those need sorting.
+repeated as (
+    select * from received
+    where report in (
+        select received.report from received
+        group by received.report
+        having count(*) > 1
+    )
+),
+
 -- A message that is sent again must not bring back what has been corrected since.
 first_copies as (
-    select * from received
+    select * from repeated
     qualify row_number() over (
         partition by
             author, container_number, bill_of_lading, event, occurred_at, document_id, replaces_id,
             case when is_correction then message_function end,
             case when is_correction or document_id is null then sent_at end,
-            hash(location, category, is_empty, owner_text, cargo_text, hs_code, run_id)
+            facts
         order by sent_at, row_id
     ) = 1
 ),
 
-reports as (
-    select * from first_copies
+spare_copies as (
+    select row_id from repeated
+    except
+    select row_id from first_copies
     qualify
         message_function is distinct from 'duplicate'
         or row_id = first(row_id) over (
             partition by author, subject, event, occurred_at
             order by message_function is not distinct from 'duplicate', row_id
         )
+),
+
+reports as (
+    select received.* from received
+    anti join spare_copies on received.row_id = spare_copies.row_id
 ),
 
 corrections as (
@@ -47,9 +79,15 @@ corrections as (
 correctable as (
     select
         *,
-        unnest(list_distinct([container_number, bill_of_lading])) as known_as
+        subject as known_as
     from reports
     where message_function is distinct from 'cancel'
+    union all
+    select
+        *,
+        bill_of_lading as known_as
+    from reports
+    where message_function is distinct from 'cancel' and bill_of_lading <> subject
 ),
 
 pairs as (
@@ -151,7 +189,11 @@ fates as (
 )
 
 select
-    reports.* exclude (reports.author, reports.subject, reports.is_correction, reports.is_sent),
+    reports.row_id,
+    reports.read_at,
+    reports.container_number,
+    reports.bill_of_lading,
+    reports.moment,
     coalesce(fates.status, 'standing') as status
 from reports
 left join fates on reports.row_id = fates.row_id

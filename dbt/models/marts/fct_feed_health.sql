@@ -39,7 +39,7 @@ records as (
     select
         feed,
         occurred_at as moment
-    from {{ ref('int_container_events') }}
+    from {{ ref('int_box_events') }}
     where event != 'DUE'
     union all
     select

@@ -9,9 +9,11 @@ deliveries as (
 dated as (
     select
         boxes.*,
-        deliveries.received_at
+        first_told.received_at,
+        deliveries.read_at
     from boxes
-    inner join deliveries on boxes._first_delivery = deliveries.delivery
+    inner join deliveries as first_told on boxes._first_delivery = first_told.delivery
+    inner join deliveries on boxes._delivery = deliveries.delivery
 )
 
 select
@@ -38,6 +40,7 @@ select
     hs_code,
     run_id,
     received_at,
+    read_at,
     _delivery as delivery,
     (_delivery << 32) + _order as row_id
 from dated

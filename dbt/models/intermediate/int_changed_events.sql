@@ -8,48 +8,26 @@ with run as (
     from {{ ref('stg_run') }}
 ),
 
+changed as (
+    select * from {{ ref('int_box_versions') }}
+    where not ({{ is_kept_in('int_box_events') }} and {{ is_kept_in('int_box_visits') }})
+),
+
 edi as (
     select
-        *,
-        string_split(bill_of_lading, ' ') as bills
-    from {{ ref('int_edi_rows') }}
-),
-
-billed as (
-    select
-        row_id,
-        container_number,
-        moment,
-        unnest(bills) as bill
-    from edi
-    where container_number is null or status = 'standing'
-),
-
--- Customs may leave off the four letters of the carrier with which a bill's number begins.
-spelled as (
-    select
-        *,
-        unnest(list_distinct([bill, regexp_replace(bill, '^[A-Z]{4}(.{5,})$', '\1')])) as spelling
-    from billed
-),
-
-boxes_on_bills as (
-    select distinct
-        paper.row_id,
-        box.container_number
-    from spelled as paper
-    inner join spelled as box on paper.spelling = box.spelling
-    where
-        paper.container_number is null
-        and box.container_number is not null
-        and paper.spelling in (paper.bill, box.bill)
-        and {{ days_apart('paper.moment', 'box.moment') }} <= 3 * {{ voyage_days() }}
+        received.* replace (boxes.container_number as container_number),
+        boxes.moment,
+        boxes.status,
+        changed.version,
+        string_split(received.bill_of_lading, ' ') as bills
+    from {{ ref('int_edi_boxes') }} as boxes
+    inner join changed on boxes.subject = changed.subject
+    inner join {{ ref('stg_edi') }} as received on boxes.row_id = received.row_id
 ),
 
 from_edi as (
     select
         edi.* exclude (edi.moment) replace (
-            coalesce(edi.container_number, boxes.container_number) as container_number,
             -- A last free day lasts until its end.
             case
                 when edi.event = 'DUE' and edi.is_day_only
@@ -62,7 +40,14 @@ from_edi as (
         if(edi.event = 'DUE', least(edi.sent_at, edi.moment), edi.moment) as placed_at,
         if(edi.message_type in ('315', '322', 'IFTSTA', 'DCSA'), 3, 2) as authority
     from edi
-    left join boxes_on_bills as boxes on edi.row_id = boxes.row_id
+),
+
+listed as (
+    select
+        boxes.*,
+        changed.version
+    from {{ ref('stg_containers') }} as boxes
+    inner join changed on boxes.container_number = changed.subject
 ),
 
 steps as (
@@ -71,7 +56,7 @@ steps as (
         in_at as placed_at,
         unnest(['IN', 'CR', 'CP', 'OUT', 'DUE']) as event,
         unnest([in_at, customs_released_at, pickup_advised_at, out_at, due_at]) as occurred_at
-    from {{ ref('stg_containers') }}
+    from listed
 ),
 
 from_table as (

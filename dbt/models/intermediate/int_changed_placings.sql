@@ -1,13 +1,15 @@
+{{ config(materialized='ephemeral') }}
+
 with run as (
     select * from {{ ref('stg_run') }}
 ),
 
 events as (
-    select * from {{ ref('int_container_events') }}
+    select * from {{ ref('int_changed_events') }}
 ),
 
 stays as (
-    select * from {{ ref('int_container_stays') }}
+    select * from {{ ref('int_changed_stays') }}
 ),
 
 -- Releases, advices, due dates and manifests: what may come before the box, or after it has left.
@@ -81,7 +83,7 @@ members as (
     select
         event_id,
         stay
-    from {{ ref('int_container_moves') }}
+    from {{ ref('int_changed_moves') }}
     union all
     select * from placed
     union all

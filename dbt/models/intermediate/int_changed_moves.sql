@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 with moves as (
     select
         event_id,
@@ -14,7 +16,7 @@ with moves as (
                 then greatest(placed_at, occurred_at - interval '1 second')
             else occurred_at
         end as own_turn
-    from {{ ref('int_container_events') }}
+    from {{ ref('int_changed_events') }}
     where is_move and is_here and status = 'standing' and container_number is not null
 ),
 

@@ -1,5 +1,7 @@
+{{ config(materialized='ephemeral') }}
+
 with events as (
-    select * from {{ ref('int_container_events') }}
+    select * from {{ ref('int_changed_events') }}
 ),
 
 -- Of several reports of one move, the terminal's counts, then one with a time, then the newest.
@@ -16,7 +18,7 @@ ranked as (
                 events.sent_at desc,
                 events.row_id desc
         ) as choice
-    from {{ ref('int_container_moves') }} as moves
+    from {{ ref('int_changed_moves') }} as moves
     inner join events on moves.event_id = events.event_id
 ),
 
