@@ -21,7 +21,9 @@ select
     events.version
 from {{ ref('int_changed_events') }} as events
 left join {{ ref('int_changed_placings') }} as placed on events.event_id = placed.event_id
-where events.event is not null and events.status = 'standing' and not {{ is_kept_in('int_box_events') }}
+where
+    events.event is not null and events.status = 'standing'
+    and not {{ is_kept_in('int_box_events') }}
 qualify
     row_number() over (
         partition by

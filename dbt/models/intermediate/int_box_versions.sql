@@ -3,7 +3,7 @@ with run as (
 ),
 
 settings as (
-    select * exclude (as_of) from run
+    select hash(*columns(lambda name: name <> 'as_of')) as fact from run
 ),
 
 facts as (
@@ -27,7 +27,7 @@ facts as (
 
 select
     facts.subject,
-    hash(facts.subject, sum(facts.fact), any_value(hash(settings))) as version
+    hash(facts.subject, sum(facts.fact), any_value(settings.fact)) as version
 from facts
 cross join settings
 group by facts.subject

@@ -32,13 +32,15 @@ received as (
 ),
 
 -- Few reports are repeated, and only those need sorting.
+echoes as (
+    select report from received
+    group by report
+    having count(*) > 1
+),
+
 repeated as (
-    select * from received
-    where report in (
-        select received.report from received
-        group by received.report
-        having count(*) > 1
-    )
+    select received.* from received
+    semi join echoes on received.report = echoes.report
 ),
 
 -- A message that is sent again must not bring back what has been corrected since.
