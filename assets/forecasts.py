@@ -14,9 +14,10 @@ from models.forecasting.problem import Problem
 from quayline.datasets import BACKTESTS, ISSUED_FORECASTS, MODEL_SCORES
 from quayline.forecast_training import train
 from quayline.plots import forecasts_png
+from quayline.registry import Version
 from quayline.scoring import NOTHING_TO_FORECAST, Issue, issue
 from quayline.site import Site
-from quayline.tracking import Tracking, Version
+from quayline.tracking import Tracking
 from quayline.training import NO_DATA, Training
 
 HEADLINE_METRICS = ["validation_mae", "mae", "rmse", "r2", "coverage", "balanced_accuracy"]

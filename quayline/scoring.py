@@ -10,8 +10,9 @@ from models.forecasting.problem import Problem
 from quayline.datasets import ISSUED_FORECASTS
 from quayline.lake import Dataset, Lake, moment_part
 from quayline.moment import Moment
+from quayline.registry import Version
 from quayline.site import Site
-from quayline.tracking import Tracking, Version
+from quayline.tracking import Tracking
 
 
 @dataclass(frozen=True)

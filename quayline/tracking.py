@@ -7,28 +7,32 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import pandas as pd
 
 import models
 from models.servable import Servable
 from quayline.files import bundled, locked, replacing
+from quayline.registry import (
+    CHAMPION,
+    CUTOFF_TAG,
+    PROMOTED_TAG,
+    Registered,
+    Version,
+    ask_server,
+    read_file,
+    select,
+)
 from quayline.site import Site
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
-
-CHAMPION = "champion"
-# On a registered model: the versions that Quayline itself may have left the alias on.
-PROMOTED_TAG = "quayline.promoted"
-# On a version, and set last: a training that died half way leaves no usable version.
-CUTOFF_TAG = "cutoff"
-PINNED_TAG = "pinned"
 
 # MLflow stores these as absolute paths.
 _LOCATIONS = {
@@ -37,14 +41,6 @@ _LOCATIONS = {
     "logged_models": "artifact_location",
     "model_versions": "storage_location",
 }
-
-
-@dataclass(frozen=True)
-class Version:
-    number: int
-    cutoff: pd.Timestamp
-    run_id: str
-    tags: Mapping[str, str]
 
 
 class Tracking:
@@ -57,7 +53,9 @@ class Tracking:
         cluster = site.settings.cluster
         self.host = cluster.mlflow_host if cluster else "127.0.0.1"
         self.url = f"http://{self.host}:{site.settings.site.mlflow_port}"
-        self.uri = self.url if cluster and not is_server else f"sqlite:///{self.database}"
+        self.is_remote = bool(cluster) and not is_server
+        self.uri = self.url if self.is_remote else f"sqlite:///{self.database}"
+        self.location_note = self.folder / "location.txt"
         self.artifacts_uri = (self.folder / "artifacts").as_uri()
 
     @property
@@ -76,7 +74,7 @@ class Tracking:
             mlflow.set_registry_uri(self.uri)
             client = mlflow.MlflowClient(self.uri, self.uri)
             client.search_registered_models(max_results=1)
-            if self.uri != self.url:
+            if not self.is_remote:
                 self._follow_move()
         return client
 
@@ -86,8 +84,7 @@ class Tracking:
 
     def _follow_move(self) -> None:
         """Point a moved or copied site at its own models, and not at the original's."""
-        note = self.folder / "location.txt"
-        before = note.read_text() if note.exists() else None
+        before = self._last_location()
         if before == self.artifacts_uri:
             return
         if before:
@@ -98,11 +95,28 @@ class Tracking:
                         f"where substr({column}, 1, length(:old)) = :old",
                         {"now": self.artifacts_uri, "old": before},
                     )
-        with replacing(note) as draft:
+        with replacing(self.location_note) as draft:
             draft.write_text(self.artifacts_uri)
 
+    def _last_location(self) -> str | None:
+        return self.location_note.read_text() if self.location_note.exists() else None
+
+    def _own_file(self) -> Path:
+        """Return the database, once it is whole and knows where the site lies."""
+        if not self._last_location():
+            # It is being made, or its making was cut short.
+            self.client.search_experiments(max_results=1)
+        elif self._last_location() != self.artifacts_uri:
+            with self.alone():
+                self._follow_move()
+        return self.database
+
     def run_url(self, run_id: str) -> str:
-        experiment = self.client.get_run(run_id).info.experiment_id
+        if self.is_remote:
+            experiment = self.client.get_run(run_id).info.experiment_id
+        else:
+            query = "select experiment_id from runs where run_uuid = :run"
+            [[[experiment]]] = select(self._own_file(), query, run=run_id)
         # Without the parameter, the page has the menu for language models.
         return f"{self.url}/#/experiments/{experiment}/runs/{run_id}?workflowType=machine_learning"
 
@@ -173,7 +187,7 @@ class Tracking:
                 signature=signature,
             )
         with self.alone():
-            if not self._registered(name):
+            if not self.client.search_registered_models(f"name = '{name}'"):
                 self.client.create_registered_model(name)
         card = (bundled("mlflow") / "cards" / f"{name}.md").read_text(encoding="utf-8")
         label = "**Trained on simulated data.**\n\n" if self.site.settings.site.simulated else ""
@@ -188,21 +202,21 @@ class Tracking:
         for key, value in {**tags, CUTOFF_TAG: cutoff.isoformat()}.items():
             self.client.set_model_version_tag(name, str(number), key, value)
 
-    def _registered(self, name: str) -> Any:
+    def registry(self) -> dict[str, Registered]:
         if not self.exists:
-            return None
-        return next(iter(self.client.search_registered_models(f"name = '{name}'")), None)
+            return {}
+        if not self.is_remote:
+            return read_file(self._own_file())
+        names = (model.name for model in self.client.search_registered_models())
+        return {name: ask_server(self.client, name) for name in names}
+
+    def registered(self, name: str) -> Registered:
+        if self.exists and self.is_remote:
+            return ask_server(self.client, name)
+        return self.registry().get(name, Registered())
 
     def versions(self, name: str) -> list[Version]:
-        """Return a model's finished versions, in the order of their cutoffs."""
-        if not self._registered(name):
-            return []
-        versions = [
-            Version(int(each.version), pd.Timestamp(each.tags[CUTOFF_TAG]), each.run_id, each.tags)
-            for each in self.client.search_model_versions(f"name = '{name}'")
-            if CUTOFF_TAG in each.tags
-        ]
-        return sorted(versions, key=lambda version: (version.cutoff, version.number))
+        return self.registered(name).versions
 
     def newest_by(self, name: str, moment: pd.Timestamp) -> Version | None:
         return next((each for each in reversed(self.versions(name)) if each.cutoff <= moment), None)
@@ -213,17 +227,10 @@ class Tracking:
         return champion if champion and champion.cutoff <= moment else self.newest_by(name, moment)
 
     def champion(self, name: str) -> Version | None:
-        registered = self._registered(name)
-        number = int(registered.aliases.get(CHAMPION, 0)) if registered else 0
-        return next((each for each in self.versions(name) if each.number == number), None)
+        return self.registered(name).champion
 
     def is_pinned(self, name: str) -> bool:
-        """Whether a person has moved the alias, or tagged its version `pinned`."""
-        champion = self.champion(name)
-        if not champion:
-            return False
-        ours = self._registered(name).tags.get(PROMOTED_TAG, "").split()
-        return PINNED_TAG in champion.tags or str(champion.number) not in ours
+        return self.registered(name).is_pinned
 
     def promote(self, name: str, number: int) -> None:
         # Both versions count as ours while the alias moves, so a crash cannot look like a pin.
@@ -233,9 +240,21 @@ class Tracking:
         self.client.set_registered_model_alias(name, CHAMPION, str(number))
         self.client.set_registered_model_tag(name, PROMOTED_TAG, str(number))
 
+    def location(self, name: str, number: int) -> str:
+        """Return the URI of a version's files."""
+        if self.is_remote:
+            return self.client.get_model_version_download_uri(name, str(number))
+        query = (
+            "select coalesce(storage_location, source) from model_versions "
+            "where name = :name and version = :number"
+        )
+        [[[location]]] = select(self._own_file(), query, name=name, number=number)
+        return location
+
+    def folder_of(self, name: str, number: int) -> Path:
+        """Return a version's files, which every machine of a cluster sees in the site."""
+        return Path(url2pathname(urlparse(self.location(name, number)).path))
+
     def saved(self, name: str, number: int) -> Path:
         """Return the folder that a version saved itself to."""
-        import mlflow
-
-        location = self.client.get_model_version_download_uri(name, str(number))
-        return Path(mlflow.artifacts.download_artifacts(f"{location}/artifacts/forecaster"))
+        return self.folder_of(name, number) / "artifacts" / "forecaster"

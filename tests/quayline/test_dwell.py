@@ -57,7 +57,8 @@ def test_held_out_curves_cover_every_box_and_come_back_after_work_is_deleted(dem
 def test_both_registered_models_answer_through_mlflow(demo):
     import mlflow
 
-    assert Tracking(demo).champion(dwell.NAME)
+    mlflow.set_tracking_uri(Tracking(demo).uri)
+    mlflow.set_registry_uri(Tracking(demo).uri)
     request = pd.DataFrame(
         {"in_at": "2027-03-02T08:00", "pickup_advised_at": [None, "2027-03-03T10:00"]}
     )
