@@ -8,6 +8,7 @@ import dagster as dg
 from assets import ais, coding, crane, dwell, handling, navigation, port, rail, yard
 from assets.domain import Domain
 from assets.feeds import feed_assets
+from assets.monitoring import monitoring
 from assets.pruning import pruning
 from assets.resources import WHEN_DUE_TAG, Port
 from assets.transforms import dbt_resource, dbt_stages
@@ -66,7 +67,7 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
     features, marts = dbt_stages(project, writers)
     warehouse = warehouse_asset(marts)
 
-    published = dg.AssetSelection.assets(marts, warehouse, pruning)
+    published = dg.AssetSelection.assets(marts, warehouse, monitoring, pruning)
     forecast = dg.define_asset_job(
         "forecast",
         dg.AssetSelection.all() - published,
@@ -83,6 +84,7 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
             *(a for domain in own for a in domain.assets),
             marts,
             warehouse,
+            monitoring,
             pruning,
         ],
         asset_checks=list(filter(None, expectations)),

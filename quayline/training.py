@@ -11,10 +11,14 @@ import pandas as pd
 from models.servable import Servable
 from quayline.datasets import BACKTESTS, MODEL_SCORES
 from quayline.lake import Lake, moment_part
+from quayline.monitoring import is_slipping
+from quayline.registry import Version
 from quayline.site import Site
-from quayline.tracking import Tracking, Version
+from quayline.tracking import Tracking
 
 RETRAIN_AFTER = pd.Timedelta(days=7)
+# While its forecasts slip, a model learns sooner, though not each night from much the same rows.
+RETRAIN_SLIPPING_AFTER = pd.Timedelta(days=2)
 # Added history, a withdrawal or a mended mapping must not wait for the week to end.
 RETRAIN_AT_CHANGE = 0.1
 
@@ -87,7 +91,9 @@ def learn(site: Site, lesson: Lesson, fit: Callable[[], Trained], *, only_if_due
     """Call ``fit`` within an MLflow run, unless it is not due, and register what it made."""
     tracking, marks, cutoff = Tracking(site), lesson.marks, lesson.cutoff
     last = _last_training(tracking, lesson.name, cutoff) if only_if_due else None
-    if last and (reason := _why_not_due(last, cutoff, marks)):
+    # A pinned champion would go on slipping, whatever was trained.
+    is_urgent = is_slipping(site, lesson.name, cutoff) and not tracking.is_pinned(lesson.name)
+    if last and (reason := _why_not_due(last, cutoff, marks, is_urgent)):
         return Training(f"Not due: version {last.number} {reason}.", last)
 
     # A month that is over never takes the alias, except to fill it for the first time.
@@ -119,7 +125,9 @@ def _last_training(tracking: Tracking, name: str, cutoff: pd.Timestamp) -> Versi
     return champion
 
 
-def _why_not_due(newest: Version, cutoff: pd.Timestamp, marks: dict[str, str]) -> str | None:
+def _why_not_due(
+    newest: Version, cutoff: pd.Timestamp, marks: dict[str, str], is_urgent: bool
+) -> str | None:
     if newest.tags.get("settings_digest") != marks["settings_digest"]:
         return None
     if newest.tags.get("outcomes_digest") == marks["outcomes_digest"]:
@@ -128,7 +136,8 @@ def _why_not_due(newest: Version, cutoff: pd.Timestamp, marks: dict[str, str]) -
     if abs(now - then) > RETRAIN_AT_CHANGE * then:
         return None
     # By the day, so that a nightly run that starts a second sooner still finds a week gone.
-    is_recent = (cutoff - newest.cutoff).round("D") < RETRAIN_AFTER
+    age = (cutoff - newest.cutoff).round("D")
+    is_recent = age < (RETRAIN_SLIPPING_AFTER if is_urgent else RETRAIN_AFTER)
     return "is less than a week old" if is_recent else None
 
 

@@ -148,9 +148,12 @@
                 then coalesce(firsts.actual between firsts.p10 and firsts.p90, false)
         end as is_covered,
         promises.backtest_mae,
-        -- A forecast made with less to go on has a wider range, and promises less.
-        promises.backtest_mae * (firsts.p90 - firsts.p10) / nullif(promises.backtest_width, 0)
-            as promised_error,
+        -- A forecast made with less to go on has a wider range, and promises less. But where the
+        -- backtest's ranges were too narrow, wider ones only make up for that.
+        promises.backtest_mae * least(
+            coalesce((firsts.p90 - firsts.p10) / nullif(promises.backtest_width, 0), 1),
+            case when promises.backtest_coverage < 0.7 then 1 end
+        ) as promised_error,
         promises.backtest_coverage as promised_coverage
     from firsts
     left join promises using (registered_model, model_version, target)

@@ -1,7 +1,10 @@
 """The model lifecycle against a real MLflow store, with a race of baselines to keep it quick."""
 
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,7 +13,9 @@ from models.handling.problem import handling_problem
 from quayline.datasets import ISSUED_FORECASTS
 from quayline.forecast_training import train
 from quayline.lake import Lake, moment_part
+from quayline.monitoring import SLIPS
 from quayline.pruning import prune_drafts, prune_versions
+from quayline.registry import ask_server
 from quayline.scoring import issue
 from quayline.site import Site
 from quayline.tracking import Tracking
@@ -79,6 +84,55 @@ def test_training_is_due_after_a_week_with_new_outcomes(trained):
     known = simulated_calls().query("unberthed_at <= '2010-04-10 00:00Z'")
     assert "has seen every outcome" in nightly(trained, "2010-05-20", calls=known).summary
     assert nightly(trained, "2010-04-17").summary == "Version 2 is the champion."
+
+
+def test_a_slipping_model_is_due_after_two_days_unless_it_is_pinned(trained):
+    def seen_slipping(day):
+        slip = pd.DataFrame({"registered_model": ["handling"], "seen_at": utc(day)})
+        Lake(trained).write(SLIPS, "latest", slip)
+
+    seen_slipping("2010-04-10")
+    assert "Not due" in nightly(trained, "2010-04-11").summary
+    assert nightly(trained, "2010-04-12").summary == "Version 2 is the champion."
+    seen_slipping("2010-04-15")
+    assert "Not due" in nightly(trained, "2010-04-14", is_replay=True).summary
+    Tracking(trained).client.set_model_version_tag("handling", "2", "pinned", "")
+    assert "Not due" in nightly(trained, "2010-04-15").summary
+
+
+def test_the_registrys_file_is_read_as_mlflow_reads_it(trained):
+    for day in ("04-20", "04-30"):
+        nightly(trained, f"2010-{day}")
+    tracking = Tracking(trained)
+    client = tracking.client
+    client.delete_model_version("handling", "2")
+    client.set_registered_model_alias("handling", "mine", "1")
+
+    for name, own in tracking.registry().items():
+        theirs = ask_server(client, name)
+        assert (own.versions, own.aliases, own.tags) == (
+            theirs.versions,
+            theirs.aliases,
+            theirs.tags,
+        )
+    assert [version.number for version in tracking.versions("handling")] == [1, 3]
+    assert tracking.location("handling", 3) == client.get_model_version_download_uri(
+        "handling", "3"
+    )
+
+
+def test_a_night_with_no_training_does_not_load_mlflow(trained):
+    night = f"""
+import sys
+from quayline.pruning import prune_versions
+from tests.quayline.test_training import *
+site = Site.open({str(trained.root)!r})
+version = nightly(site, "2010-04-11").version
+assert len(issue(site, QUICK).forecasts) and Tracking(site).run_url(version.run_id)
+prune_versions(site, pd.Timestamp.now("UTC") + pd.Timedelta(days=400))
+assert "mlflow" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", night], check=True, cwd=Path(__file__).parents[2])
 
 
 def test_history_that_is_withdrawn_or_added_is_learned_at_once(trained):

@@ -116,7 +116,8 @@ judged as (
         and pooled.ratio > greatest(1.4, 1 + 3 * pooled.ratio_se)
         and coalesce(pooled.mae > 1.4 * pooled.promised_mae, false) as warning_error,
         is_judged
-        and least(pooled.promised_coverage, 0.8) - pooled.coverage
+        -- A backtest whose ranges failed is no excuse for ranges that go on failing.
+        and least(greatest(pooled.promised_coverage, 0.7), 0.8) - pooled.coverage
         > greatest(0.2, 3 * pooled.coverage_se) as warning_coverage
     from pooled
     cross join {{ ref('stg_run') }} as run

@@ -87,8 +87,8 @@ warnings as (
         target as detail,
         since_at,
         format(
-            '{} had {:.0f}% of outcomes within p10 to p90, where the backtest promised {:.0f}%.{}',
-            opening, 100 * coverage, 100 * promised_coverage, closing
+            '{} had {:.0f}% of outcomes within p10 to p90, which should hold 80%.{}',
+            opening, 100 * coverage, closing
         ) as message
     from slips
     where warning_coverage
