@@ -7,16 +7,19 @@ A benchmark is a module with ``lines(scale, folder)``, which yields a ``Line`` f
 import os
 import re
 import subprocess
+import sysconfig
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+QUAYLINE = Path(sysconfig.get_path("scripts")) / "quayline"
+
 
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    peak_mb: float
+    peak_mb: float | None
 
     def scaled(self, factor: float) -> "Timing":
         """For a peer too slow to do all the work. The line's ``peer`` must then say so."""
