@@ -29,7 +29,7 @@ def _row(line: Line) -> str:
     ratio = line.theirs.seconds / line.ours.seconds if line.theirs else None
     aim = ""
     if line.reach and ratio:
-        aim = f"{float(format(line.reach, '.2g')):,g}: {'met' if ratio >= line.reach else '**not met**'}"
+        aim = f"{round(line.reach, 3):,g}: {'met' if ratio >= line.reach else '**not met**'}"
     elif line.budget_seconds:
         is_met = line.ours.seconds <= line.budget_seconds
         aim = f"{line.budget_seconds:g} s: {'met' if is_met else '**not met**'}"

@@ -37,7 +37,7 @@ def _init(arguments: argparse.Namespace) -> bool:
     site = Site.create(arguments.site, timezone=arguments.timezone, country=arguments.country)
     print(
         f"Made {site.root}, in the time zone {site.timezone}.\n"
-        f"Check its {SETTINGS_FILE}, put files in inbox/vessel_calls/, then: "
+        f"Check its {SETTINGS_FILE}, put files in their feeds' folders under inbox/, then: "
         f"quayline run {shlex.quote(str(arguments.site))}"
     )
     return True

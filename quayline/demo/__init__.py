@@ -1,12 +1,11 @@
 """The simulated port: one seeded timeline, written as the raw files that a real port sends."""
 
 from datetime import datetime, timedelta
-from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 
 import pandas as pd
 
+from quayline.demo import ais_files, crane_files, edi_files, move_files, rail_files, yard_files
 from quayline.demo.call_files import SCHEDULE_LAYOUT, write_call_files
 from quayline.demo.quay import FIRST_DAY, TIMEZONE, simulate_calls
 from quayline.demo.timeline import Timeline
@@ -15,12 +14,7 @@ from quayline.site import SETTINGS_FILE, Site
 
 PLAN_HORIZON = timedelta(days=14)
 
-_MODULES = (
-    import_module(f"{__name__}.{module.name}")
-    for module in iter_modules(__path__)
-    if module.name.endswith("_files")
-)
-_WRITERS = [module for module in _MODULES if hasattr(module, "write")]
+_WRITERS = (ais_files, crane_files, edi_files, move_files, rail_files, yard_files)
 
 SETTINGS = f"""\
 # A simulated port, written by `quayline demo`.
@@ -31,7 +25,10 @@ timezone = "{TIMEZONE}"
 country = "CN"
 simulated = true
 
-{SCHEDULE_LAYOUT}""" + "".join(f"\n{w.SETTINGS}" for w in _WRITERS if hasattr(w, "SETTINGS"))
+{SCHEDULE_LAYOUT}
+{edi_files.SETTINGS}
+{rail_files.SETTINGS}
+{yard_files.SETTINGS}"""
 
 
 def write_demo(folder: Path, now: datetime, years: float = 5, seed: int = 0) -> Site:
