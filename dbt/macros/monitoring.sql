@@ -161,6 +161,33 @@
     where coalesce(promises.cutoff <= firsts.made_at, firsts.registered_model != 'rail_incidents')
 {%- endmacro %}
 
+{#
+    A sample of the cases that ended in the data's last year, each with the `age` of its period.
+    Periods are whole weeks, so that each has every weekday, and are longer at a quiet port.
+#}
+{% macro in_periods(cases, id, ended_at) -%}
+    with last_year as not materialized (
+        select * from {{ cases }}
+        where {{ ended_at }} > (select max({{ ended_at }}) - to_hours(24 * 378) from {{ cases }})
+    ),
+
+    span as (
+        select
+            epoch(min({{ ended_at }})) as starts,
+            epoch(max({{ ended_at }})) as ends,
+            count(*) * 604800 / greatest(ends - starts, 604800) as weekly_cases,
+            604800 * least(greatest(ceil(50 / weekly_cases), 2), 8) as period_seconds,
+            -- A few hundred cases tell a period's shares as well as all of them would.
+            ceil(weekly_cases / 200)::ubigint as one_in
+        from last_year
+    )
+
+    select *, floor((ends - epoch({{ ended_at }})) / period_seconds)::integer as age
+    from last_year
+    cross join span
+    where hash({{ id }}) % one_in = 0 and ends - (age + 1) * period_seconds >= starts
+{%- endmacro %}
+
 {% macro hours_in_words(hours) -%}
     if({{ hours }} < 72, format('{:.0f} hours', {{ hours }}), format('{:,.0f} days', {{ hours }} / 24))
 {%- endmacro %}

@@ -209,7 +209,7 @@ def test_a_setting_takes_the_place_of_the_rhythm(marts):
 def test_history_loaded_once_is_not_stale_while_the_other_feed_of_boxes_goes_on(marts):
     deliver(marts, containers=[NOW - 90 * DAY], edi=until(0))
     events = {"feed": ["containers", "edi"], "occurred_at": [NOW - 90 * DAY, NOW], "event": "IN"}
-    fill(marts, int_container_events=pd.DataFrame(events))
+    fill(marts, int_box_events=pd.DataFrame(events))
     assert warnings(marts).empty
 
 

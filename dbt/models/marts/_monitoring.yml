@@ -68,7 +68,7 @@ models:
       - {name: since_at, description: When the period starts.}
       - {name: until_at, description: When it ends.}
       - {name: is_latest, description: Whether it is the model's newest period.}
-      - {name: n, description: "Cases compared, a sample where there are over a thousand."}
+      - {name: n, description: "Cases compared, a sample where there are over 400."}
       - name: distance
         description: >
           The share of cases that would have to change for the period to look like the others
@@ -88,7 +88,8 @@ models:
       - {name: feed, description: "The feed, which is also its folder in the inbox."}
       - {name: status, description: "fresh, stale, or not watched if it has no limit."}
       - {name: last_received_at, description: When Quayline last saw a new file with rows.}
-      - {name: newest_record_at, description: "The latest event in it, for a feed of events."}
+      - name: newest_record_at
+        description: Its latest event, if it has any. The feeds edi and containers share theirs.
       - {name: silent_hours, description: Hours since the earlier of those two.}
       - name: usual_gap_hours
         description: In nine weeks of ten, no gap in its files or events was longer.

@@ -6,7 +6,7 @@ settings as (
     select
         replace(setting, 'stale_after_hours_', '') as feed,
         hours
-    from (select columns('^stale_after_hours_') from run)
+    from (select columns('^stale_after_hours_') from run) as limits
     unpivot (hours for setting in (columns('.*')))
 ),
 
@@ -36,8 +36,9 @@ records as (
         greatest(berthed_at, work_ended_at, unberthed_at) as moment
     from {{ ref('int_vessel_calls') }}
     union all
+    -- An event that both feeds report is kept once, so it counts for either.
     select
-        feed,
+        unnest(['edi', 'containers']) as feed,
         occurred_at as moment
     from {{ ref('int_box_events') }}
     where event != 'DUE'
@@ -100,7 +101,7 @@ weeks as (
             *,
             hour - lag(hour) over (partition by feed, is_delivery order by hour) as gap_hours
         from beats
-    )
+    ) as gaps
     group by feed, is_delivery, hour // 168
     qualify row_number() over (partition by feed, is_delivery order by hour // 168 desc) <= 26
 ),

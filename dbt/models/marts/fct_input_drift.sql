@@ -3,11 +3,12 @@ with run as (
 ),
 
 -- Only finished cases, since an open one lacks what is filled in later.
-cases as (
+sampled as (
     select
         'handling' as registered_model,
-        hash(entity_id) as lot,
-        epoch(known_at) as moment,
+        age,
+        ends,
+        period_seconds,
         map {
             'moves': coalesce(
                 nullif(list_sum([discharge_moves, load_moves, restow_moves]), 0), moves
@@ -17,7 +18,7 @@ cases as (
             'cranes_planned': cranes_planned,
             'length_m': length_m,
             'hours_behind_plan': {{ hours_between('planned_berthing_at', 'berthed_at') }}
-        }::map (text, double) as numbers,
+        } as numbers,
         map {
             'terminal': terminal,
             'berth': berth,
@@ -25,20 +26,20 @@ cases as (
             'service': service,
             'vessel_name': vessel_name
         } as names
-    from {{ ref('handling_features') }}
-    where known_at is not null
+    from ({{ in_periods(ref('handling_features'), 'entity_id', 'known_at') }}) as cases
 
     union all
 
     select
         'dwell' as registered_model,
-        hash(visit_id) as lot,
-        epoch(out_at) as moment,
+        age,
+        ends,
+        period_seconds,
         map {
             'weight_kg': weight_kg,
             'hours_to_release': {{ hours_between('in_at', 'customs_released_at') }},
             'hours_to_due': {{ hours_between('in_at', 'due_at') }}
-        }::map (text, double) as numbers,
+        } as numbers,
         map {
             'iso_type': iso_type,
             'carrier': carrier,
@@ -47,61 +48,42 @@ cases as (
             'cargo_text': cargo_text,
             'pickup_advised_at': if(pickup_advised_at is not null, 'given', null)
         } as names
-    from {{ ref('dwell_features') }}
-    where out_at is not null
+    from ({{ in_periods(ref('dwell_features'), 'visit_id', 'out_at') }}) as cases
 
     union all
 
     select
         'rail' as registered_model,
-        hash(entity_id) as lot,
-        epoch(known_at) as moment,
+        age,
+        ends,
+        period_seconds,
         map {
             'last_minutes_late': {{ minutes_between('last_scheduled_at', 'last_actual_at') }},
             'minutes_to_go': {{ minutes_between('last_scheduled_at', 'scheduled_at') }}
-        }::map (text, double) as numbers,
+        } as numbers,
         map { 'station': station, 'last_station': last_station, 'train_id': train_id } as names
-    from {{ ref('rail_features') }}
-    where known_at is not null
+    from ({{ in_periods(ref('rail_features'), 'entity_id', 'known_at') }}) as cases
 
     union all
 
     select
         'rail_incidents' as registered_model,
-        hash(entity_id) as lot,
-        epoch(known_at) as moment,
+        age,
+        ends,
+        period_seconds,
         null as numbers,
         map {
             'delay_code': delay_code, 'station': station, 'region': region, 'traction': traction
         } as names
-    from {{ ref('rail_incidents_features') }}
-    where known_at is not null
+    from ({{ in_periods(ref('rail_incidents_features'), 'entity_id', 'known_at') }}) as cases
 ),
 
--- Periods are whole weeks, so that each has every weekday, and longer at a quiet port.
 spans as (
-    select
+    select distinct
         registered_model,
-        max(moment) as ends,
-        min(moment) as starts,
-        count(*) * 604800 / greatest(ends - starts, 604800) as weekly_cases,
-        604800 * least(greatest(ceil(50 / weekly_cases), 2), 8) as period_seconds,
-        -- A thousand cases tell a period's shares as well as all of them would.
-        ceil(weekly_cases / 500)::ubigint as one_in
-    from cases
-    group by registered_model
-),
-
-sampled as (
-    select
-        cases.*,
-        floor((spans.ends - cases.moment) / spans.period_seconds)::integer as age
-    from cases
-    inner join spans on cases.registered_model = spans.registered_model
-    where
-        cases.lot % spans.one_in = 0
-        and spans.ends - cases.moment < 378 * 86400
-        and spans.ends - (age + 1) * spans.period_seconds >= spans.starts
+        ends,
+        period_seconds
+    from sampled
 ),
 
 numbers as (

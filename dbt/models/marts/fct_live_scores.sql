@@ -6,7 +6,7 @@ live as (
     select
         *,
         if(is_replay, 'replayed', 'issued') as basis
-    from ({{ scored_forecasts(371) }})
+    from ({{ scored_forecasts(371) }}) as scored
 ),
 
 -- Until a site's own forecasts have outcomes, the test period of its newest training stands in.
@@ -35,7 +35,7 @@ timed as (
         select * from live
         union all by name
         select * from tested
-    )
+    ) as forecasts
 ),
 
 calendar as (
