@@ -175,19 +175,22 @@ yard as (
         count(*) filter (boxes.starts_at >= periods.starts_at) as boxes_in,
         count(*) filter (boxes.out_at < periods.next_at) as boxes_out,
         sum({{ seconds_within('boxes') }})
-        / nullif(epoch(any_value(periods.ends_at)) - epoch(any_value(periods.starts_at)), 0)
-            as mean_boxes_in_yard,
+        / nullif(any_value({{ seconds_within('log') }}), 0) as mean_boxes_in_yard,
         quantile_cont(boxes.dwell_hours, [0.5, 0.75, 0.9]) filter (boxes.out_at < periods.next_at)
             as dwell_hours
     from boxes
     inner join periods on {{ overlaps('boxes') }}
+    cross join (select min(starts_at) as starts_at, max(ends_at) as ends_at from boxes) as log
     group by periods.period
 )
 
 select
     periods.period as {{ unit }},
     periods.next_at <= run.as_of as is_complete,
-    quay.* exclude (period),
+    quay.* exclude (period) replace (
+        coalesce(quay.calls, {{ zero_within('quay') }}) as calls,
+        if(quay.calls is null, {{ zero_within('quay') }}, quay.moves) as moves
+    ),
     occupancy.berth_occupancy,
     yard.boxes_in,
     yard.boxes_out,
@@ -196,7 +199,9 @@ select
     yard.dwell_hours[1] as dwell_p50_hours,
     yard.dwell_hours[2] as dwell_p75_hours,
     yard.dwell_hours[3] as dwell_p90_hours,
-    trains.* exclude (period),
+    trains.* exclude (period) replace (
+        coalesce(trains.trains, {{ zero_within('trains') }}) as trains
+    ),
     run.is_simulated
 from periods
 cross join run
@@ -207,6 +212,14 @@ left join trains on periods.period = trains.period
 where periods.starts_at <= run.as_of
 order by periods.period
 {% endmacro %}
+
+{# Between a feed's first period and its last, nothing means none. Outside them it means unknown. #}
+{% macro zero_within(counts) -%}
+    case
+        when periods.period between min({{ counts }}.period) over () and max({{ counts }}.period) over ()
+            then 0
+    end
+{%- endmacro %}
 
 {# Over the rows that have both. #}
 {% macro ratio(above, below) -%}

@@ -158,7 +158,7 @@ models:
   - name: fct_kpis_daily
     description: >
       One row per day of the site, from its first data to its last. A call counts when it ends, and
-      a box's dwell when it leaves. A figure with nothing behind it is null.
+      a box's dwell when it leaves. Outside the span of its feed, a figure is null.
     columns:
       - {name: day, description: The site's day.}
       - &is_complete

@@ -98,7 +98,7 @@ candidates as (
             0
         ) as hours_apart,
         abs({{ hours_between('heard.started_at', 'logged.starts_at') }})
-        + if(heard.is_at_berth, abs({{ hours_between('heard.ended_at', 'logged.ends_at') }}), 0)
+        + coalesce(abs({{ hours_between('heard.ended_at', 'logged.unberthed_at') }}), 0)
             as misfit_hours
     from heard
     inner join logged on heard.ship = logged.ship
@@ -131,7 +131,9 @@ claimed as (
 -- A call keeps its best stay, and any others of that visit that it spans: shifts along the quay.
 kept as (
     select * from claimed
-    window best as (partition by call_id order by hours_apart, misfit_hours, started_at)
+    window best as (
+        partition by call_id order by not is_at_berth, hours_apart, misfit_hours, started_at
+    )
     qualify
         port_call_id = first(port_call_id) over best
         and (hours_apart = 0 or row_number() over best = 1)
