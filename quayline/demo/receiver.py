@@ -57,7 +57,7 @@ def log_lines(voyage: Voyage, seed: int) -> pd.DataFrame:
     for i in np.flatnonzero(random.random(len(lines)) < GARBLED):
         second, text = lines[i]
         lines[i] = second, text[:20] + text[21:]
-    tagged = [(second, f"\\{_checked(f'c:{second}')}\\{text}") for second, text in lines]
+    tagged = [(second, tag_block(second) + text) for second, text in lines]
     return pd.DataFrame(tagged, columns=["second", "line"])
 
 
@@ -74,6 +74,10 @@ def position_payloads(reports: pd.DataFrame, kind: int) -> list[str]:
 
 def sentence(body: str) -> str:
     return f"!{_checked(body)}"
+
+
+def tag_block(second: int) -> str:
+    return f"\\{_checked(f'c:{second}')}\\"
 
 
 def _checked(text: str) -> str:

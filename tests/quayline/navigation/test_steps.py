@@ -3,7 +3,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from benchmarks.navigation import FOUND_CALLS
+from benchmarks.ais_scores import FOUND_CALLS
 from quayline.datasets import navigation as datasets
 from quayline.dbt_project import DbtProject
 from quayline.feeds import FEEDS
