@@ -13,7 +13,6 @@ from quayline.ingest import ingest
 from quayline.lake import Lake
 
 FINDINGS = "findings"
-MOST_NOTES_SHOWN = 3
 WARN = dg.AssetCheckSeverity.WARN
 
 
@@ -49,8 +48,9 @@ def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefiniti
         done = ingest(port.site, feed)
         loaded = [delivery for delivery in done.ledger.deliveries if delivery.is_loaded]
         read = [each for each in done.read if each.is_loaded and each.reason is None]
-        for delivery in [each for each in read if each.notes][-MOST_NOTES_SHOWN:]:
-            context.log.info(f"{PROGRESS}{delivery.file}: {delivery.notes}")
+        if noted := [each for each in read if each.notes]:
+            rest = f" fct_ingested_files has notes on {len(noted):,} files." if noted[1:] else ""
+            context.log.info(f"{PROGRESS}{noted[-1].file}: {noted[-1].notes}{rest}")
         newest = Lake(port.site).head(raw(feed), [d.part for d in loaded[-1:]], PREVIEW_ROWS)
         summary = f"{sum(d.rows_accepted for d in read):,} rows from {len(read):,} file(s)."
         return dg.MaterializeResult(

@@ -12,31 +12,41 @@ from models.navigation.stops import PLACE, numbers, period_of
 
 POINTS = 24
 SHORTEST_APPROACH_M = 1_000
+# Ways in often meet before the port limit, so an approach begins up to this far outside it.
+LEAD_DEG, LEAD_TIME = 0.2, pd.Timedelta(hours=2)
 FEWEST_ON_A_ROUTE, MOST_ROUTES = 5, 8
 # An approach is on no route if it is this many times as far from it as the route's median one.
 STRAY_RATIO, LEAST_WIDTH_M = 4, 300
 _COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 
 
-def trace_approaches(waypoints: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
-    """Return ``POINTS`` rows for each call that was seen on its way to its first berth.
+def approach_periods(calls: pd.DataFrame) -> pd.DataFrame:
+    """Return when each call, in order of ship and time, was on its way to its first berth."""
+    earliest, left = calls["arrived_at"] - LEAD_TIME, calls.groupby("mmsi")["last_seen_at"].shift()
+    return calls[["port_call_id", "mmsi"]].assign(
+        started_at=earliest.mask(left > earliest, left),
+        ended_at=calls["berthed_at"].fillna(calls["anchored_at"]),
+    )
+
+
+def trace_approaches(waypoints: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
+    """Return ``POINTS`` rows for each approach that was seen.
 
     The points are evenly spaced by distance, so that neither speed nor a wait changes a shape.
     """
-    ends = calls["berthed_at"].fillna(calls["anchored_at"])
-    periods = calls[["mmsi"]].assign(started_at=calls["arrived_at"], ended_at=ends)
     waypoints = waypoints.sort_values(["mmsi", "minute_at"])
     own, places = period_of(waypoints, periods), numbers(waypoints, PLACE)
     found, lines = [], []
     for call, rows in pd.Series(own).groupby(own).indices.items():
-        track = places[rows]
+        # A ship that went out and came back approaches from where it turned.
+        track = places[rows[distances_m(places[rows], places[rows[-1]]).argmax() :]]
         sailed = np.append(0, distances_m(track[1:], track[:-1]).cumsum())
         if call >= 0 and sailed[-1] >= SHORTEST_APPROACH_M:
             marks = np.linspace(0, sailed[-1], POINTS)
             line = [np.interp(marks, sailed, axis) for axis in offsets_m(track, track[0]).T]
             found.append(call)
             lines.append(places_at(np.column_stack(line), track[0]))
-    points = periods.assign(port_call_id=calls["port_call_id"]).iloc[np.repeat(found, POINTS)]
+    points = periods.iloc[np.repeat(found, POINTS)]
     latitude, longitude = np.reshape(lines, (-1, 2)).T
     return points[["port_call_id", "ended_at"]].assign(latitude=latitude, longitude=longitude)
 

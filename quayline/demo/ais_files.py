@@ -18,10 +18,13 @@ DAYS_LOGGED = 21
 REGISTERED_SHARE = 0.8
 
 
-def logged_voyages(timeline: Timeline) -> list[Voyage]:
+def _log_begins(timeline: Timeline) -> pd.Timestamp:
     days = pd.Timedelta(days=min(DAYS_LOGGED, 365.25 * timeline.years))
-    start = (timeline.now - days).tz_convert("UTC").floor("D")
-    return simulate_voyages(timeline.calls, start, timeline.now, timeline.seed)
+    return (timeline.now - days).tz_convert("UTC").floor("D")
+
+
+def logged_voyages(timeline: Timeline) -> list[Voyage]:
+    return simulate_voyages(timeline.calls, _log_begins(timeline), timeline.now, timeline.seed)
 
 
 def write(site: Site, timeline: Timeline) -> None:
@@ -37,7 +40,8 @@ def write(site: Site, timeline: Timeline) -> None:
 
 def write_logs(timeline: Timeline, folder: Path) -> None:
     log = pd.concat(log_lines(voyage, timeline.seed) for voyage in logged_voyages(timeline))
-    log = log[log["second"] <= timeline.now.timestamp()].sort_values("second", kind="stable")
+    is_heard = log["second"].between(_log_begins(timeline).timestamp(), timeline.now.timestamp())
+    log = log[is_heard].sort_values("second", kind="stable")
     for day, lines in log.groupby(log["second"] // DAY)["line"]:
         with replacing(folder / f"receiver_{np.datetime64(day, 'D')}.nmea") as draft:
             draft.write_text("\n".join([*lines, ""]))

@@ -56,9 +56,10 @@ def design_draught_m(length_m: float) -> float:
 def simulate_voyages(
     calls: pd.DataFrame, start: pd.Timestamp, end: pd.Timestamp, seed: int
 ) -> list[Voyage]:
-    """Return the voyages that begin between two moments, each to its end."""
+    """Return the whole of each voyage that is going on at some time between two moments."""
     first, last = start.timestamp(), end.timestamp()
-    near = calls["berthed_at"].between(start, end + pd.Timedelta(days=2))
+    margin = pd.Timedelta(days=2)
+    near = (calls["unberthed_at"] >= start - margin) & (calls["berthed_at"] <= end + margin)
     voyages, free_at = [], dict[int, float]()
     for call in calls[near].sort_values("berthed_at").to_dict("records"):
         voyage = _call(call, stream(seed, call["call_id"]))
@@ -66,10 +67,10 @@ def simulate_voyages(
         if voyage.legs[0].start > free_at.get(voyage.ship.mmsi, 0):
             free_at[voyage.ship.mmsi] = voyage.legs[-1].end
             voyages += [voyage, _tug(call, voyage, stream(seed, "tug", call["call_id"]))]
-    for day in range(int(first // DAY), int(last // DAY) + 1):
+    for day in range(int(first // DAY) - 1, int(last // DAY) + 1):
         voyages.append(_ferry(day, stream(seed, "ferry", day)))
         voyages += [*_fishing(day, seed), *_passing(day, seed)]
-    return [voyage for voyage in voyages if first <= voyage.legs[0].start <= last]
+    return [own for own in voyages if own.legs[-1].end > first and own.legs[0].start <= last]
 
 
 def _astray(waypoints: list[Waypoint], random: np.random.Generator) -> list[Waypoint]:

@@ -7,7 +7,7 @@ import pandas as pd
 import shapely
 
 from models.navigation.port_calls import cut_sightings, find_calls, locate, place_stops
-from models.navigation.routes import trace_approaches
+from models.navigation.routes import LEAD_DEG, approach_periods, trace_approaches
 from models.navigation.stops import cut_spells, join_spells
 from models.navigation.zones import port_area, propose_zones
 from quayline.datasets.navigation import (
@@ -70,12 +70,16 @@ def area_of(zones: pd.DataFrame) -> shapely.Geometry:
 
 
 def _update_sightings(site: Site, stops: StopsByDay, area: shapely.Geometry) -> None:
+    offing = area.buffer(LEAD_DEG)
+    shapely.prepare(offing)
+
     def make(day: date) -> Iterator[Frames]:
         for minutes in day_tracks(site, day):
             located = locate(minutes, stops.on(day), area)
-            moving = located[located["is_in_port"] & ~located["is_stopped"]]
-            is_kept = moving["minute_at"].dt.minute % MINUTES_BETWEEN_WAYPOINTS == 0
-            yield cut_sightings(located), moving[is_kept]
+            is_sampled = located["minute_at"].dt.minute % MINUTES_BETWEEN_WAYPOINTS == 0
+            moving = located[is_sampled & ~located["is_stopped"]]
+            is_near = shapely.intersects_xy(offing, moving["longitude"], moving["latitude"])
+            yield cut_sightings(located), moving[is_near]
 
     stays, outline = stops.digests(["kind", "is_in_port"]), digest(area.wkb)
     inputs = {day: (own, stays.get(day), outline) for day, own in track_days(site).items()}
@@ -84,12 +88,12 @@ def _update_sightings(site: Site, stops: StopsByDay, area: shapely.Geometry) -> 
 
 def _approaches(site: Site, calls: pd.DataFrame) -> pd.DataFrame:
     """Trace the newest calls only, so that a night's work does not grow with the history."""
-    calls = calls.sort_values("arrived_at", kind="stable").tail(MOST_APPROACHES).sort_index()
-    arrivals = calls["arrived_at"].dt.tz_convert(site.timezone).dt.date
-    berthings = calls["berthed_at"].fillna(calls["anchored_at"]).dt.tz_convert(site.timezone)
+    periods = approach_periods(calls).sort_values("started_at", kind="stable")
+    periods = periods.tail(MOST_APPROACHES).sort_index()
+    ends = (periods[end].dt.tz_convert(site.timezone).dt.date for end in ("started_at", "ended_at"))
     days = {
         first + later * DAY
-        for first, last in set(zip(arrivals, berthings.dt.date, strict=True))
+        for first, last in set(zip(*ends, strict=True))
         for later in range((last - first).days + 1)
     }
-    return trace_approaches(read(site, WAYPOINTS, days), calls)
+    return trace_approaches(read(site, WAYPOINTS, days), periods)

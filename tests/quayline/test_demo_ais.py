@@ -38,16 +38,18 @@ def test_ships_lie_in_their_berths_for_just_the_time_of_their_calls(port):
     shapes = {
         zone["properties"]["name"]: shapely.geometry.shape(zone["geometry"]) for zone in zones
     }
-    sailed = [voyage.call_id for voyage in ais_files.logged_voyages(timeline())]
-    calls = simulated_calls()
-    calls = calls[calls["call_id"].isin(sailed) & (calls["unberthed_at"] < NOW - 5 * MINUTE)]
     still = read_tracks(port).query("speed_knots < 0.5")
+    calls, begins = simulated_calls(), still["minute_at"].min()
+    sailed = [voyage.call_id for voyage in ais_files.logged_voyages(timeline())]
+    is_heard = calls["unberthed_at"].between(begins + 5 * MINUTE, NOW - 5 * MINUTE)
+    calls = calls[calls["call_id"].isin(sailed) & is_heard]
 
     assert len(calls) > 10
     for call in calls.itertuples():
         is_in = shapely.contains_xy(shapes[call.berth], still["longitude"], still["latitude"])
         minutes = still["minute_at"][is_in & (still["mmsi"] == call.mmsi)]
-        assert abs(minutes.min() - call.berthed_at) <= 2 * MINUTE
+        assert minutes.min() <= max(call.berthed_at + 2 * MINUTE, begins + 7 * MINUTE)
+        assert minutes.min() >= call.berthed_at - 2 * MINUTE
         assert abs(minutes.max() - call.unberthed_at) <= 2 * MINUTE
 
 
@@ -68,9 +70,9 @@ def test_the_ships_say_the_valid_numbers_that_the_calls_give_them(port):
 
 
 def test_a_later_log_continues_an_earlier_one(port, tmp_path):
-    ais_files.write_logs(timeline(NOW + pd.Timedelta(days=1), days=4), tmp_path)
+    ais_files.write_logs(timeline(NOW + pd.Timedelta(days=1)), tmp_path)
 
-    for earlier in (port.inbox / "ais").iterdir():
+    for earlier in sorted((port.inbox / "ais").iterdir())[1:]:
         assert (tmp_path / earlier.name).read_text().startswith(earlier.read_text())
 
 

@@ -74,6 +74,7 @@ models:
       - {name: call_id, description: Its first call in fct_call_timelines; null if none.}
       - name: warning_times_unseen
         description: Whether a stay began or ended unheard, so that its hours are too few.
+      - {name: is_simulated, description: '{{ doc("is_simulated") }}'}
 
   - name: fct_port_stays
     description: One row per stay of a port call, at anchor or at a berth.
@@ -123,6 +124,7 @@ models:
           registered if the register gave the ship's type, size, engine, year and fuel;
           partly_registered if it gave some; else estimated.
       - {name: not_estimated, description: Why fuel and CO2 are null; null if they are not.}
+      - {name: is_simulated, description: '{{ doc("is_simulated") }}'}
 
   - name: dim_vessels
     description: One row per ship heard in AIS, with its type and what its emissions rest on.

@@ -15,6 +15,7 @@ select
     emissions.pm10_kg,
     emissions.pm25_kg,
     emissions.particulars,
-    emissions.not_estimated
+    emissions.not_estimated,
+    run.is_simulated
 from {{ source('work', 'emissions') }} as emissions
 cross join {{ ref('stg_run') }} as run

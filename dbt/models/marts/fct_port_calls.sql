@@ -39,7 +39,8 @@ select
     calls.shifts,
     routes.route,
     matches.call_id,
-    calls.warning_times_unseen
+    calls.warning_times_unseen,
+    run.is_simulated
 from calls
 cross join {{ ref('stg_run') }} as run
 left join {{ source('work', 'call_routes') }} as routes on calls.port_call_id = routes.port_call_id

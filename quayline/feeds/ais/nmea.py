@@ -64,16 +64,16 @@ class Log:
     unplaced: int = 0
 
     def notes(self) -> list[str]:
-        first = f" (first on line {self.first_faulty_line:,})"
         skipped = {
-            f"sentences with a bad checksum or form{first}": self.faulty,
-            "orphan fragments": self.orphans,
-            "messages of the wrong length": self.misshapen,
-            "reports whose position is not available": self.unplaced,
+            f"bad checksum or form (first on line {self.first_faulty_line:,})": self.faulty,
+            "orphaned": self.orphans,
+            "wrong length": self.misshapen,
+            "no position": self.unplaced,
         }
         counts = ", ".join(f"{count:,} {what}" for what, count in skipped.items() if count)
-        read = f"Read {self.sound:,} AIS sentences{f' in {self.part}' if self.part else ''}."
-        return [f"{read} Skipped {counts}." if counts else read]
+        where = f" in {self.part}" if self.part else ""
+        total = f"{self.sound + self.faulty:,} AIS sentences{where}"
+        return [f"Skipped of {total}: {counts}."] if counts else []
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ LINE, FRAGMENTS, FRAGMENT, GROUP, EPOCH, PAYLOAD_END, STAMP_END = range(7)
 NOTED = 7
 NO_EPOCH = -1
 SHORTEST_SENTENCE = len("!AIVDM,1,1,,,,*00")
-SHORTEST_DATE = len("20260314")
+SHORTEST_TIME, FEWEST_DIGITS_WITHOUT_COLON = len("09:20:00"), len("202603140920")
 
 
 def scan(
@@ -198,7 +198,7 @@ def _opens_field(data: bytes, start: int, at: int) -> bool:
 def _find_epoch(data: bytes, start: int, end: int) -> int:
     """Return the first field that is an epoch. One that begins with 20 is a date, as 2026031418."""
     for at in range(start, end - 9):
-        if data[at] == ZERO + 1 and _opens_field(data, start, at):
+        if data[at] == ZERO + 1 and (_opens_field(data, start, at) or data[at - 1] == COLON):
             epoch, _ = _read_epoch(data, at)
             if epoch != NO_EPOCH:
                 return epoch
@@ -206,10 +206,13 @@ def _find_epoch(data: bytes, start: int, end: int) -> int:
 
 
 def _copy_date(data: bytes, start: int, end: int, stamps: np.ndarray, filled: int) -> int:
-    """Copy the first field that begins with a digit and could be a date. Return its length."""
+    """Copy the first field that begins with a digit and could be a time. Return its length.
+
+    A station's number or address is passed over, and so is a date with no time of day.
+    """
     at = start
     while at < end:
-        length = 0
+        length = digits = colons = 0
         if _is_digit(data[at]) and _opens_field(data, start, at):
             while at < end and data[at] < 128:
                 parts = _parts_fields(data[at])
@@ -217,10 +220,12 @@ def _copy_date(data: bytes, start: int, end: int, stamps: np.ndarray, filled: in
                 if parts and not (at + 3 < end and data[at + 3] == COLON and length <= 11):
                     break
                 stamps[filled + length] = SPACE if parts else data[at]
+                digits += _is_digit(data[at])
+                colons += data[at] == COLON and _is_digit(data[at + 1])
                 at, length = at + 1, length + 1
         while length and stamps[filled + length - 1] in (SPACE, COLON, ord("-"), ord(">")):
             length -= 1
-        if length >= SHORTEST_DATE:
+        if length >= SHORTEST_TIME and (colons or digits >= FEWEST_DIGITS_WITHOUT_COLON):
             return length
         at += 1
     return 0

@@ -4,10 +4,10 @@ from quayline.feeds.cells import plain
 
 # For a column that no heading names, the first of these that the table has.
 HEADINGS = {
-    "mmsi": ("userid",),
+    "mmsi": ("userid", "sourcemmsi"),
     "reported_at": (
         "basedatetime", "timestamputc", "datetimeutc", "timeutc", "timestamp", "datetime",
-        "msgtime", "epoch", "time",
+        "msgtime", "tstamp", "epoch", "time",
     ),
     "latitude": ("lat",),
     "longitude": ("lon", "lng", "long"),

@@ -4,7 +4,7 @@ import pytest
 import shapely
 
 from models.navigation.port_calls import cut_sightings, find_calls, locate, place_stops
-from models.navigation.routes import Routes, shapes_of, trace_approaches
+from models.navigation.routes import Routes, approach_periods, shapes_of, trace_approaches
 from models.navigation.stops import find_stops
 from models.navigation.zones import COLUMNS, port_area, propose_zones
 from tests.models.navigation.voyages import (
@@ -99,9 +99,18 @@ def test_approaches_are_grouped_by_their_way_in_however_long_they_waited():
     minutes = together(
         *(call(n + 1, side=side, wait=30 + 20 * n, stay=70) for n, side in enumerate(sides))
     )
-    shapes = shapes_of(trace_approaches(minutes, calls_of(minutes)[0]))
+    shapes = shapes_of(trace_approaches(minutes, approach_periods(calls_of(minutes)[0])))
 
     routes = Routes.fit(shapes[:-1], seed=0)
 
     assert routes.assign(shapes) == ["from_south"] * 6 + ["from_west"] * 5 + [None]
     assert np.allclose(routes.lines[0][-1], (35, 129), atol=0.002)
+
+
+def test_an_approach_begins_outside_the_limit_where_the_ship_turned_back():
+    minutes = voyage(moor(90), sail(60, course=180), sail(60), moor(90))
+    periods = approach_periods(calls_of(minutes, DRAWN)[0])
+
+    [shape] = shapes_of(trace_approaches(minutes, periods))
+
+    assert shape[[0, -1], 0].round(2).tolist() == [34.8, 35]

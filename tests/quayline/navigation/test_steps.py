@@ -140,7 +140,7 @@ def test_the_demo_port_gets_a_trained_model_with_routes_and_types(demo):
     assert values("select model_version from fct_vessel_states") == {1}
     assert values("select status from fct_vessel_states") >= {0, 1, 5}
     assert values("select pattern from fct_pattern_grid where crbm_minutes > 0") > {"still"}
-    assert len(values("select route from dim_routes where calls > 0")) > 1
+    assert len(values("select route from dim_routes where calls > 0")) >= 3
     assert values("select avg((inferred_type = reported_type)::int) > 0.8 from dim_vessels") == {
         True
     }

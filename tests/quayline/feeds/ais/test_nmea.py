@@ -61,6 +61,8 @@ def plain_python(monkeypatch):
         ("[2026-03-14T08:20:00.75Z] {}", 750),
         ("14/03/2026 09:20:00\t{}", 0),
         ("20260314092000 - {}", 0),
+        ("440000001,10.20.30.40,2026-03-14 09:20:00,{}", 0),
+        ('{{"time":1773476400,"nmea":"{}"}}', 0),
         ('"2026-03-14 09:20:00","{}"', 0),
         ("{},s41600,d-054,T49.31002477,r003679930,1773476400", 0),
         ("{},2026-03-14 09:20:00,north", 0),
@@ -125,7 +127,7 @@ def test_what_is_not_available_is_null_and_a_report_without_a_position_is_counte
     reading = read(log(*named(""), blank, position(lat=91, lon=181)))
 
     assert reading.rows.iloc[:, 4:].isna().values.tolist() == [[True] * 10]
-    assert "Skipped 1 reports whose position is not available." in reading.notes[0]
+    assert reading.notes[0].endswith(": 1 no position.")
 
 
 def test_reports_carry_what_their_ship_last_said_of_itself(read):
@@ -162,7 +164,7 @@ def test_halves_find_each_other_past_other_lines_and_other_receivers(read):
     for lines in (stations, groups):
         reading = read(log(*lines, *reports))
         assert reading.rows["vessel_name"].tolist() == ["ONE", "TWO"]
-        assert reading.notes == ["Read 6 AIS sentences."]
+        assert not reading.notes
 
 
 def test_a_position_report_may_come_in_fragments_of_which_only_the_first_has_a_time(read):
@@ -181,8 +183,8 @@ def test_bad_checksums_and_orphans_are_counted_and_a_reused_id_joins_nothing(rea
 
     assert known(reading.rows["vessel_name"]) == [None]
     assert reading.notes == [
-        "Read 4 AIS sentences. Skipped 2 sentences with a bad checksum or form (first on line 2), "
-        "2 orphan fragments, 1 messages of the wrong length."
+        "Skipped of 6 AIS sentences: 2 bad checksum or form (first on line 2), 2 orphaned, "
+        "1 wrong length."
     ]
 
 
@@ -200,6 +202,7 @@ def test_a_report_without_a_time_is_rejected_with_its_line(read):
     [
         (position(), "its sentences have no times. An AIS message has no date"),
         (f"08:20:00 {position()}", "no times, and '08:20:00' is not one"),
+        (f"2026-03-14 {position()}", "its sentences have no times"),
         (f"03/04/2026 08:20 {position()}", "row 1 has '03/04/2026 08:20'.*Set `date_order`"),
         (log(position()[:-1] + "x"), "none of its AIS sentences has a right checksum"),
         (log(position()).encode("utf-16"), "no AIS sentence.*utf-16"),
