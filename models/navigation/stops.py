@@ -108,7 +108,8 @@ def join_spells(spells: pd.DataFrame) -> pd.DataFrame:
 
     Returns:
         ``started_at`` is the first settled minute and ``ended_at`` the first minute after the
-        stop. ``spread_m`` and ``swing_deg`` are standard deviations of position and heading.
+        stop. ``spread_m`` and ``swing_deg`` are standard deviations of position and heading, about
+        their means between one stir and the next: a move along the quay is no swing.
         ``is_start_seen`` and ``is_end_seen`` say whether the ship was seen to come and to go.
     """
     spells = spells.sort_values(["mmsi", "started_at"], ignore_index=True)
@@ -130,16 +131,20 @@ def join_spells(spells: pd.DataFrame) -> pd.DataFrame:
     leads, stop = np.flatnonzero(starts), np.cumsum(starts) - 1
     first, last = still[leads], still[np.roll(starts, -1)]
 
-    def total(column: str) -> np.ndarray:
-        return np.bincount(stop, numbers(spells, column)[still])
+    stirs = starts | (np.diff(still, prepend=-1) > 1)
+    rest = np.cumsum(stirs) - 1
+
+    def total(column: str, group: np.ndarray = stop) -> np.ndarray:
+        return np.bincount(group, numbers(spells, column)[still])
 
     places = numbers(spells, PLACE)
     weight = numbers(spells, "settled_minutes")[still]
-    count, centre, scatter = _pool(stop, weight, places[still], places[first])
+    count, centre, _ = _pool(stop, weight, places[still], places[first])
+    _, _, scatter = _pool(rest, weight, places[still], places[still[stirs]])
+    steadiness = np.hypot(total("heading_north", rest), total("heading_east", rest))
     with np.errstate(invalid="ignore", divide="ignore"):
-        spread = np.sqrt((scatter + total("scatter_m2")) / count)
-        steadiness = np.hypot(total("heading_north"), total("heading_east"))
-        swing = circular_spread_deg(steadiness / total("heading_minutes"))
+        spread = np.sqrt((np.bincount(stop[stirs], scatter) + total("scatter_m2")) / count)
+        swing = circular_spread_deg(np.bincount(stop[stirs], steadiness) / total("heading_minutes"))
     follows = np.zeros(len(spells) + 1, bool)
     follows[1:-1] = (np.diff(ships) == 0) & (began[1:] - ended[:-1] <= MINUTE)
     started_at = np.fmin.reduceat(moments(spells, "settled_at")[still], leads)

@@ -24,7 +24,7 @@ BERTH_RADIUS_M, ANCHORAGE_RADIUS_M = 75, 500
 LIMIT_M, SAME_PORT_M = 3_000, 25_000
 # A limit on a coarse grid seldom moves, and each move means going through all tracks again.
 LIMIT_GRID_DEG = 0.01
-SHORTEST_UNZONED_BERTH = np.timedelta64(1, "h")
+SHORTEST_UNZONED_STAY = np.timedelta64(1, "h")
 FEWEST_SHORT_STOPS = 3
 _WORLD = shapely.box(-180, -90, 180, 90)
 
@@ -33,16 +33,24 @@ def points_of(rows: pd.DataFrame) -> np.ndarray:
     return shapely.points(numbers(rows, ["longitude", "latitude"]))
 
 
-def is_anchored(stops: pd.DataFrame) -> np.ndarray:
-    """Judge by the swing. The crew's word decides only where that says little."""
+def _swings(stops: pd.DataFrame) -> np.ndarray:
+    """Judge by the motion. The crew's word decides only where that says little."""
     said = (stops["anchored_minutes"] - stops["moored_minutes"]) / stops["settled_minutes"]
     return anchor_odds(stops) + 2 * said.to_numpy(float) > 0
 
 
+def _is_no_pause(stops: pd.DataFrame, said_minutes: str) -> np.ndarray:
+    """A short stop, as for a pilot or a lock, is a stay only if the crew says so."""
+    is_long = moments(stops, "ended_at") - moments(stops, "started_at") >= SHORTEST_UNZONED_STAY
+    return is_long | (numbers(stops, said_minutes) > 0)
+
+
+def is_anchored(stops: pd.DataFrame) -> np.ndarray:
+    return _swings(stops) & _is_no_pause(stops, "anchored_minutes")
+
+
 def is_berthed(stops: pd.DataFrame) -> np.ndarray:
-    """Flag the stops that are no mere pause, as for a pilot or a lock, and not at anchor."""
-    is_long = moments(stops, "ended_at") - moments(stops, "started_at") >= SHORTEST_UNZONED_BERTH
-    return ~is_anchored(stops) & (is_long | (numbers(stops, "moored_minutes") > 0))
+    return ~_swings(stops) & _is_no_pause(stops, "moored_minutes")
 
 
 def zone_of(points: np.ndarray, zones: pd.DataFrame, slack_m: float = 0) -> np.ndarray:
@@ -59,14 +67,13 @@ def zone_of(points: np.ndarray, zones: pd.DataFrame, slack_m: float = 0) -> np.n
 def propose_zones(stops: pd.DataFrame) -> pd.DataFrame:
     """Return berths and anchorages, each kind numbered by first use, and a limit around them."""
     stops = stops.sort_values(["started_at", "mmsi"])
-    points, anchored = points_of(stops), is_anchored(stops)
+    points, anchored, is_held = points_of(stops), is_anchored(stops), ~_swings(stops)
     lengths = (moments(stops, "ended_at") - moments(stops, "started_at")) / MINUTE
-    is_sure = ~anchored & (lengths >= 2 * STEADY_MINUTES)
-    is_sure |= ~anchored & (numbers(stops, "moored_minutes") > 0)
+    is_sure = is_held & ((lengths >= 2 * STEADY_MINUTES) | (numbers(stops, "moored_minutes") > 0))
     # A ship that was warped along a quay looks as if it swung, and a calm hour like a berth.
     anchored &= zone_of(points, _around(points[is_sure], BERTH_RADIUS_M, BERTH)) < 0
     anchorages = _around(points[anchored], ANCHORAGE_RADIUS_M, ANCHORAGE)
-    is_steady = is_sure | (~anchored & (zone_of(points, anchorages) < 0))
+    is_steady = is_sure | (is_held & (zone_of(points, anchorages) < 0))
 
     berths = _around(points[is_steady], BERTH_RADIUS_M, BERTH)
     votes = np.where(is_berthed(stops), FEWEST_SHORT_STOPS, 1)[is_steady]

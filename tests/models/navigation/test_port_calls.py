@@ -58,6 +58,13 @@ def test_zones_are_proposed_where_ships_stop_even_on_the_antimeridian():
     ]
 
 
+@pytest.mark.parametrize(("status", "kinds"), [(0, []), (1, ["anchorage", "port"])])
+def test_a_short_drift_makes_no_anchorage_unless_the_crew_says_that_it_anchored(status, kinds):
+    minutes = voyage(sail(30), anchor(45) | {"status": status}, sail(30))
+
+    assert propose_zones(find_stops(minutes))["kind"].tolist() == kinds
+
+
 def test_a_shift_stays_within_its_call_and_a_return_is_another_call():
     shift, away = [moor(120), sail(10, 3), moor(60)], [sail(60), sail(60, course=180)]
 

@@ -50,6 +50,14 @@ def test_a_ship_swings_at_anchor_and_not_at_berth_even_on_the_antimeridian():
     assert stops["is_end_seen"].tolist() == [True, False]
 
 
+def test_a_move_to_the_next_slip_is_no_swing():
+    other_way = sail(200, 0, course=180)
+
+    [stop] = find_stops(voyage(moor(200), sail(3, 1.5), other_way)).itertuples()
+
+    assert (round(stop.spread_m), round(stop.swing_deg)) == (0, 0)
+
+
 def test_spells_cut_day_by_day_give_the_same_stops():
     ships = [voyage(sail(30), anchor(600), sail(40), moor(2000), mmsi=mmsi) for mmsi in (1, 2)]
     minutes = pd.concat(ships, ignore_index=True)
