@@ -3,11 +3,9 @@
 import argparse
 import json
 import re
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 
@@ -23,11 +21,9 @@ from models.navigation.ship_types import type_names
 from models.navigation.stops import find_stops
 from models.navigation.study import Options
 from models.tracks.minutes import minute_tracks
-from quayline.demo import write_demo
 from quayline.feeds.ais.fields import FIELDS
 from quayline.settings import Layout
 from quayline.site import Site
-from quayline.sql import query
 
 QUAYLINE = Path(sys.executable).with_name("quayline")
 MANY_POSITIONS = 15_000_000
@@ -42,21 +38,6 @@ select
     true_heading as heading_deg,
     navigation_status as nav_status
 from raw
-"""
-FOUND_CALLS = """
-select
-    count(*) as calls,
-    count(heard.call_id) as found,
-    count(*) filter (
-        abs(epoch(heard.berthed_at - logged.berthed_at)) <= 300
-        and abs(epoch(heard.unberthed_at - logged.unberthed_at)) <= 300
-    ) as within_5_minutes,
-    max(abs(epoch(heard.berthed_at - logged.berthed_at))) / 60 as worst_berthing_minutes,
-    max(abs(epoch(heard.unberthed_at - logged.unberthed_at))) / 60 as worst_unberthing_minutes
-from fct_vessel_calls as logged
-left join fct_port_calls as heard using (call_id)
-where logged.berthed_at > (select min(minute_at) from fct_vessel_states)
-    and logged.unberthed_at < (select max(minute_at) - interval 10 minute from fct_vessel_states)
 """
 
 
@@ -127,17 +108,6 @@ def races(folder: Path, scratch: Path) -> None:
         print(f"\nServed: {result.methods}")
 
 
-def calls(folder: Path, scratch: Path) -> None:
-    site = write_demo(scratch, datetime.now(UTC), years=0.06)
-    for feed in site.inbox.iterdir():
-        if feed.name not in ("ais", "vessels", "vessel_calls"):
-            shutil.rmtree(feed)
-    for zones in ("its zones", "proposed zones"):
-        timed_command([QUAYLINE, "run", site.root])
-        show(f"The simulated port, with {zones}", query(site, FOUND_CALLS).to_pandas())
-        (site.root / "zones.geojson").unlink(missing_ok=True)
-
-
 def memory(folder: Path, scratch: Path) -> None:
     week, site = read(folder / NEW_YORK_WEEK)[POSITION], Site.create(scratch)
     many = cloned(week, -(-MANY_POSITIONS // len(week)))
@@ -149,10 +119,10 @@ def memory(folder: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (agreement, races, calls, memory)}
+    parts = {part.__name__: part for part in (agreement, races, memory)}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.ais_scores", description=__doc__)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("folder", type=Path, nargs="?", default=Path())
+    parser.add_argument("folder", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         parts[arguments.part](arguments.folder, Path(scratch))

@@ -3,7 +3,6 @@ import shutil
 import pandas as pd
 import pytest
 
-from benchmarks.ais_scores import FOUND_CALLS
 from quayline.datasets import navigation as datasets
 from quayline.dbt_project import DbtProject
 from quayline.feeds import FEEDS
@@ -35,6 +34,18 @@ MIDNIGHTS = [1140 + 1440 * day for day in range(4)]
 TRAFFIC = together(
     call(440000001, stay=1440), call(440000002, at(2400), stay=2000), call(440000003, at(5000))
 )
+FOUND_CALLS = """
+select
+    count(*) as calls,
+    count(*) filter (
+        abs(epoch(heard.berthed_at - logged.berthed_at)) <= 300
+        and abs(epoch(heard.unberthed_at - logged.unberthed_at)) <= 300
+    ) as within_5_minutes
+from fct_vessel_calls as logged
+left join fct_port_calls as heard using (call_id)
+where logged.berthed_at > (select min(minute_at) from fct_vessel_states)
+    and logged.unberthed_at < (select max(minute_at) - interval 10 minute from fct_vessel_states)
+"""
 
 
 @pytest.fixture
