@@ -37,7 +37,7 @@ def _save(messages: Iterable[dict], type_key: str, kind_key: str, path: Path) ->
             said = get("imo"), get("shipname"), get(kind_key), length, get("draught")
             known = ships.get(message["mmsi"], unknown)
             ships[message["mmsi"]] = [new or old for new, old in zip(said, known, strict=True)]
-        if message[type_key] in FIELDS and get("lat", 91) <= 90:
+        if message[type_key] in FIELDS and get("lat") is not None and message["lat"] <= 90:
             mmsi = message["mmsi"]
             rows.append((mmsi, get("toa"), *map(get, _MOTION), *ships.get(mmsi, unknown)))
     names = ["mmsi", "time", *_MOTION, *Particulars._fields]
