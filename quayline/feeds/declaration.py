@@ -18,6 +18,7 @@ class Column:
         least: A row with a value below this is rejected.
         usual: A check warns if many values lie outside this range.
         unit: A pattern for the unit that people may type after a value.
+        label: Likewise for a word before it.
     """
 
     name: str
@@ -25,6 +26,7 @@ class Column:
     least: float | None = None
     usual: tuple[float, float] | None = None
     unit: str = ""
+    label: str = ""
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ class _Column:
         self.text = plain_digits(pd.Series(distinct)).str.lstrip("'").str.replace("\u2212", "-")
         if declared.unit:
             self.text = self.text.str.replace(rf"(?i) ?({declared.unit})$", "", regex=True)
+        if declared.label:
+            self.text = self.text.str.replace(rf"(?i)^({declared.label}) ?", "", regex=True)
         self.point, self.comma = _read(self.text, "."), _read(self.text, ",")
         self.is_unclear = np.abs(self.point - self.comma) > 0
         # The decimal marks that values such as 24.5 or 1.234,5 give away.

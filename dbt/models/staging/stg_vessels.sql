@@ -3,8 +3,8 @@ with vessels as (
 )
 
 select
-    try_cast(regexp_extract(imo, '[1-9]\d{6}') as integer) as imo,
-    try_cast(regexp_extract(mmsi, '\d{7,9}') as integer) as mmsi,
+    nullif(imo, 0) as imo,
+    nullif(mmsi, 0) as mmsi,
     ship_type,
     teu_capacity,
     main_engine_kw,

@@ -11,18 +11,17 @@ if TYPE_CHECKING:
 
 
 def _ship_key(ships: pd.DataFrame) -> pd.Series:
-    # Registers write "IMO 9321483", and 0 for a ship that has no such number.
-    imo = ships["imo"].str.extract(r"([1-9]\d{6})", expand=False)
-    mmsi = ships["mmsi"].str.extract(r"(\d{7,9})", expand=False)
-    return imo.fillna("mmsi " + mmsi).fillna(ships["imo"]).fillna(ships["mmsi"])
+    # Registers write 0 for a ship that has no IMO number.
+    imo = ships["imo"].astype("str").where(ships["imo"].fillna(0) > 0)
+    return imo.fillna("mmsi " + ships["mmsi"].fillna(0).astype("str"))
 
 
 VESSELS = Feed(
     name="vessels",
     description="The register of ships: type, size, engine and fuel, for estimating emissions.",
     columns=(
-        Column("imo"),
-        Column("mmsi"),
+        Column("imo", "count", label=r"imo( ?no)?[.:]?"),
+        Column("mmsi", "count"),
         Column("ship_type"),
         Column("teu_capacity", "number", least=0, usual=(0, 30_000), unit="teu"),
         Column("main_engine_kw", "number", least=0, usual=(100, 100_000), unit="kw"),
@@ -34,6 +33,7 @@ VESSELS = Feed(
     ),
     required=(("imo", "mmsi"),),
     key=_ship_key,
+    revision=1,
 )
 
 FEEDS = (VESSELS,)
