@@ -15,7 +15,7 @@ SERVED, OTHER = "#1f6f8b", "#b8c4c9"
 MOST_DRAWN = 2_000
 
 
-def _figure(height: float, title: str, is_simulated: bool) -> Figure:
+def new_figure(height: float, title: str, is_simulated: bool) -> Figure:
     # A bare Figure needs no screen and leaves no global state behind.
     from matplotlib.figure import Figure
 
@@ -24,7 +24,7 @@ def _figure(height: float, title: str, is_simulated: bool) -> Figure:
     return figure
 
 
-def _png(figure: Figure) -> bytes:
+def as_png(figure: Figure) -> bytes:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     buffer = io.BytesIO()
@@ -35,7 +35,7 @@ def _png(figure: Figure) -> bytes:
 def backtest_png(backtest: pd.DataFrame, *, is_simulated: bool) -> bytes:
     """Draw, for each target, every method's error and the served one's forecasts."""
     targets = backtest.groupby("target", sort=False)
-    figure = _figure(0.4 + 2.8 * len(targets), "Test period", is_simulated)
+    figure = new_figure(0.4 + 2.8 * len(targets), "Test period", is_simulated)
     for (target, rows), (bars, dots) in zip(
         targets, figure.subplots(len(targets), 2, squeeze=False), strict=True
     ):
@@ -52,7 +52,7 @@ def backtest_png(backtest: pd.DataFrame, *, is_simulated: bool) -> bytes:
         dots.set(
             xlabel=f"forecast of {winner}", ylabel=f"actual {target}", xlim=limits, ylim=limits
         )
-    return _png(figure)
+    return as_png(figure)
 
 
 def forecasts_png(forecasts: pd.DataFrame, *, is_simulated: bool) -> bytes:
@@ -60,10 +60,10 @@ def forecasts_png(forecasts: pd.DataFrame, *, is_simulated: bool) -> bytes:
     target = forecasts["target"].iloc[0]
     rows = forecasts[forecasts["target"] == target].sort_values("forecast")
     rows = rows[:: 1 + len(rows) // MOST_DRAWN]
-    figure = _figure(3.2, "Forecasts issued, with p10 to p90", is_simulated)
+    figure = new_figure(3.2, "Forecasts issued, with p10 to p90", is_simulated)
     axes, places = figure.subplots(), 1 + np.arange(len(rows))
     axes.vlines(places, rows["p10"], rows["p90"], color=OTHER)
     axes.plot(places, rows["forecast"], ".", color=SERVED)
     axes.set(xlabel="in order of forecast", ylabel=target)
     axes.set_ylim(bottom=None if (rows["p10"] < 0).any() else 0)
-    return _png(figure)
+    return as_png(figure)

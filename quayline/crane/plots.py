@@ -6,7 +6,7 @@ from itertools import islice
 import pandas as pd
 
 from models.crane.controller import Controller
-from quayline.plots import _figure, _png
+from quayline.plots import as_png, new_figure
 
 MOST_DRAWN = 6
 _POINTS = 40
@@ -19,7 +19,7 @@ def surfaces_png(
     """Draw each rule base's power, with its samples on top in the same colours."""
     drawn = list(islice(cranes.items(), MOST_DRAWN))
     rows, columns = (len(drawn) + 1) // 2, min(2, len(drawn))
-    figure = _figure(0.4 + 3 * rows, "The rules' power, and the samples", is_simulated)
+    figure = new_figure(0.4 + 3 * rows, "The rules' power, and the samples", is_simulated)
     for place, (title, (controller, samples)) in enumerate(drawn, 1):
         axes, rules = figure.add_subplot(rows, columns, place), controller.rules
         speeds, angles = rules.first.grid(_POINTS), rules.second.grid(_POINTS)
@@ -29,4 +29,4 @@ def surfaces_png(
         axes.scatter("speed", "angle", 16, "power", data=dots, norm=mesh.norm, edgecolors="white")
         axes.set(title=title, xlabel="speed", ylabel="angle")
         figure.colorbar(mesh)
-    return _png(figure)
+    return as_png(figure)

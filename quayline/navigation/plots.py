@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from models.navigation.patterns import NAMES
-from quayline.plots import _figure, _png
+from quayline.plots import as_png, new_figure
 
 MOST_DOTS = 5_000
 
 
 def patterns_png(states: pd.DataFrame, *, is_simulated: bool) -> bytes:
-    figure = _figure(6, "Where the CRBM finds each pattern", is_simulated)
+    figure = new_figure(6, "Where the CRBM finds each pattern", is_simulated)
     axes = figure.subplots()
     # Ships at rest are drawn last, or the passing ones would hide them.
     for colour, name in reversed(list(enumerate(NAMES))):
@@ -21,4 +21,4 @@ def patterns_png(states: pd.DataFrame, *, is_simulated: bool) -> bytes:
     axes.set_aspect(1 / np.cos(np.radians(states["latitude"].median())), "datalim")
     axes.set(xlabel="longitude", ylabel="latitude")
     axes.legend(markerscale=4, loc="upper right")
-    return _png(figure)
+    return as_png(figure)
