@@ -96,5 +96,9 @@ class Site:
         return self.root / "warehouse.duckdb"
 
     @property
+    def report(self) -> Path:
+        return self.root / "reports" / "index.html"
+
+    @property
     def _format_file(self) -> Path:
         return self.store / "format.json"

@@ -1,0 +1,1 @@
+"""The report's sections. Each module has ``section(marts) -> Section``."""
