@@ -1,8 +1,9 @@
 """The report."""
 
 import dagster as dg
+import pandas as pd
 
-from assets.metadata import ROW_COUNT, SUMMARY
+from assets.metadata import ROW_COUNT, SUMMARY, table
 from assets.queues import MAIN, on_queue
 from assets.resources import Port
 
@@ -13,11 +14,12 @@ def report(port: Port) -> dg.MaterializeResult:
     from quayline.report import write_report
 
     site = port.site
-    alerts = [alert for section in write_report(site) for alert in section.alerts]
+    alerts = [(a.headline, a.detail) for section in write_report(site) for a in section.alerts]
     return dg.MaterializeResult(
         metadata={
             SUMMARY: f"Written. Things that need attention: {len(alerts)}.",
             ROW_COUNT: len(alerts),
+            "needs attention": table(pd.DataFrame(alerts, columns=["what", "detail"]), len(alerts)),
             "path": dg.MetadataValue.path(site.report),
             "megabytes": round(site.report.stat().st_size / 1e6, 1),
         }

@@ -24,7 +24,7 @@ def _demo(arguments: argparse.Namespace) -> bool:
     succeeded = run(site)
     command, folder = shlex.quote(sys.argv[0]), shlex.quote(str(arguments.site))
     print(
-        f"\nLook around:\n  {command} ui {folder}\n"
+        f"\nOpen {site.report.as_uri()} in a browser, or look around:\n  {command} ui {folder}\n"
         f'  {command} sql {folder} "select vessel_name, berthing_at, forecast, p10, p90 '
         "from fct_handling_forecasts where is_current and target = 'berth_hours'\""
     )

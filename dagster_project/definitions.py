@@ -10,6 +10,7 @@ from assets.domain import Domain
 from assets.feeds import feed_assets
 from assets.monitoring import monitoring
 from assets.pruning import pruning
+from assets.report import report
 from assets.resources import WHEN_DUE_TAG, Port
 from assets.transforms import dbt_resource, dbt_stages
 from assets.warehouse import warehouse_asset
@@ -67,7 +68,7 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
     features, marts = dbt_stages(project, writers)
     warehouse = warehouse_asset(marts)
 
-    published = dg.AssetSelection.assets(marts, warehouse, monitoring, pruning)
+    published = dg.AssetSelection.assets(marts, warehouse, monitoring, report, pruning)
     forecast = dg.define_asset_job(
         "forecast",
         dg.AssetSelection.all() - published,
@@ -75,7 +76,9 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
         tags={WHEN_DUE_TAG: "true"},
     )
     publish = dg.define_asset_job(
-        "publish", published, description="Builds the marts and replaces the warehouse."
+        "publish",
+        published,
+        description="Builds the marts and replaces the warehouse and the report.",
     )
     return dg.Definitions(
         assets=[
@@ -85,6 +88,7 @@ def build_definitions(site: Site, as_of: datetime | None = None) -> dg.Definitio
             marts,
             warehouse,
             monitoring,
+            report,
             pruning,
         ],
         asset_checks=list(filter(None, expectations)),

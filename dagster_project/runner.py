@@ -87,6 +87,8 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
 
     if result.is_node_success("warehouse"):
         print(summarize(site, domains(site)))
+        if result.is_node_success("report"):
+            print(f"Report: {site.report}")
     else:
         kept = (
             "The earlier warehouse stays." if site.warehouse.exists() else "There is no warehouse."

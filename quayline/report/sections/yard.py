@@ -102,10 +102,7 @@ def _stacking(marts: Marts) -> Card:
 
 def _dwell_by_cargo(marts: Marts) -> Card:
     rows = sorted(marts.rows(_CARGO), key=lambda row: -row["median"])
-    texts = [
-        f"{row['title']}\n{row['median']:.1f} days; boxes: {row['boxes']:,}"
-        for row in rows
-    ]
+    texts = [f"{row['title']}\n{row['median']:.1f} days; boxes: {row['boxes']:,}" for row in rows]
     chart = figures.ranges(column(rows, "title"), rows, "median", texts, "Days") if rows else None
     return card("Dwell by cargo", "The ten commonest HS chapters: the median and the range.", chart)
 
