@@ -55,7 +55,7 @@ def _describe(call: Row) -> str:
     if call["planned_end_at"]:
         lines.append(f"Planned departure: {words.time(call['planned_end_at'])}")
     if call["chance"]:
-        lines.append(f"Chance of overrunning the next ship's window: {call['chance']:.0%}")
+        lines.append(f"Chance of overrun: {words.number(call['chance'], words.CHANCE)}")
     return "\n".join(lines)
 
 

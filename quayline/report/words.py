@@ -4,11 +4,15 @@ from collections.abc import Iterable
 from datetime import date, datetime
 
 UNKNOWN = "\N{EN DASH}"
+# A format for chances, which rounding should not turn into certainties.
+CHANCE = "chance"
 
 
 def number(value: float | None, form: str = ",.0f", unit: str = "") -> str:
     if value is None:
         return UNKNOWN
+    if form == CHANCE:
+        return ">99%" if value > 0.99 else "<1%" if 0 < value < 0.01 else f"{value:.0%}"
     text = format(value, form)
     # Rounding leaves a sign on what has become zero.
     is_zero = not text.strip("+-0.%")

@@ -48,7 +48,7 @@ select {_SHIP} as "Ship",
     if(count(distinct terminal) over () > 1, concat_ws(' ', terminal, berth), berth) as "Berth",
     replace(state, '_', ' ') as "State", {_STARTS} as "Berthing",
     planned_unberthing_at as "Planned departure", likely_departure_at as "Likely departure",
-    departure_p90_at as "At the latest (p90)", next_vessel_name as "Next ship",
+    departure_p90_at as "Late case (p90)", next_vessel_name as "Next ship",
     chance_of_overrun as "Chance of overrun"
 from fct_berth_outlook
 order by "Berthing", call_id
@@ -143,9 +143,9 @@ def _alerts(marts: Marts) -> list[Alert]:
     alerts = [
         Alert(
             f"{row['ship']} may hold up {row['next_ship']} at {row['place']}",
-            f"The chance is {row['chance']:.0%}. The next window opens "
-            f"{words.time(row['next_window_at'])}, and the likely departure is "
-            f"{words.time(row['likely_departure_at'])}.",
+            f"The chance is {words.number(row['chance'], words.CHANCE)}. "
+            f"The next window opens {words.time(row['next_window_at'])}, "
+            f"and the likely departure is {words.time(row['likely_departure_at'])}.",
             is_urgent=True,
         )
         for row in overruns
@@ -168,7 +168,7 @@ def section(marts: Marts) -> Section:
         Tile("Ships at berth", words.number(now["at_berth"]), leaving),
         Tile("Ships due in 24 h", words.number(now["due"]), moves),
     ]
-    chances = {"Chance of overrun": ".0%"}
+    chances = {"Chance of overrun": words.CHANCE}
     outlook = Table("berth_outlook", "fct_berth_outlook", marts.excerpt(_OUTLOOK), chances)
     note = "A ship overruns if it is still there when the next one's window opens."
     return Section(

@@ -91,7 +91,7 @@ def section(marts: Marts) -> Section:
     alerts, glance = [], []
     if due := marts.rows(_DUE, 3):
         late = due[0]["late"]
-        note = f"{late:,} over {LATE_MINUTES} min late" if late else f"none {LATE_MINUTES} min late"
+        note = f"{late or 'none'} over {LATE_MINUTES} min late"
         glance.append(Tile("Trains in 24 h", words.number(due[0]["due"]), note))
         if late:
             names = (f"{row['train']} ({row['forecast']:,.0f} min)" for row in due[:late])
@@ -102,7 +102,7 @@ def section(marts: Marts) -> Section:
         loads = (f"{row['boxes']:,} for {row['train']} ({row['at']:%a %H:%M})" for row in trains)
         detail = f"Not released yet: {words.some(loads, trains[0]['trains'])}"
         alerts.append(Alert(f"{boxes} likely to miss a train in 24 hours", detail, is_urgent=True))
-    chances = {"Chance of missing it": ".0%"}
+    chances = {"Chance of missing it": words.CHANCE}
     risks = Table("connections", "fct_rail_connections", marts.excerpt(_CONNECTIONS), chances)
     note = "Boxes with a chance of 10% or more of not being released before their train leaves."
     minutes = dict.fromkeys(["Minutes late", "p10", "p90"], ",.0f")
