@@ -113,7 +113,7 @@ def with_ranges(rows: pd.DataFrame, past: pd.DataFrame) -> pd.DataFrame:
     As with any count, errors are taken to grow with the root of what is yet to happen. So a run
     late in the day has a narrow range for that day.
     """
-    if past.empty:
+    if past.empty or rows.empty:
         return rows.assign(p10=np.nan, p90=np.nan)
     keys = ["measure", "days_ahead"]
     misses = (past["actual"] - past["forecast"]).abs() / np.sqrt(past["moves"] + 1)

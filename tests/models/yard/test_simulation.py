@@ -123,3 +123,11 @@ def test_late_in_the_day_the_range_is_narrow_and_holds_those_that_have_left():
 
     gone = VISITS["out_at"].between(now.normalize(), now).sum()
     assert 30 < gone <= today["p10"] < today["p90"] < gone + 3
+
+
+def test_a_test_period_without_a_night_leaves_only_the_earlier_backtest():
+    one_box = TEST.take(np.arange(1))
+
+    rows = outlook.backtest(VISITS, VALIDATION, one_box, USUAL, CLOCK)
+
+    assert set(rows["period"]) == {"validation"}
