@@ -1,5 +1,7 @@
 """The assets of cargo and owner codes."""
 
+from typing import Any
+
 import dagster as dg
 
 from assets.domain import Domain, Months
@@ -38,7 +40,11 @@ def text_codes(context: dg.AssetExecutionContext, port: Port) -> dg.MaterializeR
         severity=dg.AssetCheckSeverity.ERROR if done.errors else WARN,
         metadata={FINDINGS: "\n".join(findings)} if findings else {},
     )
-    about = {SUMMARY if count else IDLE: summary, ROW_COUNT: count, "preview": table(shown)}
+    about: dict[str, Any] = {
+        SUMMARY if count else IDLE: summary,
+        ROW_COUNT: count,
+        "preview": table(shown),
+    }
     return dg.MaterializeResult(metadata=about | figures, check_results=[verdict])
 
 

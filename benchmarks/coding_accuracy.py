@@ -3,7 +3,7 @@
 python -m benchmarks.coding_accuracy FOLDER [--embedding MODEL]
 
 A checksum of its text puts each row in one of four quarters. The constants were chosen on the first
-three, and only the last is scored here. hscodecomp.csv was not tuned on, and is scored whole.
+three, and only the last is scored here. hscodecomp.csv is scored whole.
 """
 
 import argparse

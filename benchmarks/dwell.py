@@ -39,7 +39,9 @@ def lines(scale: int, folder: Path) -> Iterator[Line]:
     known, pairs = simulated_visits(NOW), {}
     for state in STATES:
         given = with_owners(known), state, pd.Timestamp(NOW), Place(TIMEZONE, "CN")
-        pairs[state] = Pair(Survival.fit(*given, "survival"), Regression.fit(*given, "raw_text"))
+        pairs[state] = Pair(
+            Survival.fit(*given, "survival"), Regression.fit(*given, "codes_level_3")
+        )
     fit, history = Fit(pairs), pickups(known)
     entering = pd.concat([on_entering(known, state) for state in STATES])
     rows = entering.sample(BOXES * scale, replace=True, random_state=0)
@@ -49,12 +51,15 @@ def lines(scale: int, folder: Path) -> Iterator[Line]:
     share = with_owners(rows[::scale])
     own = [(pair, share[share["state"] == state]) for state, pair in pairs.items()]
     designs = [(model.trees, model.inputs(each, history)[1]) for (model, _), each in own]
-    frames = [(model.trees, model.inputs(each)) for (_, model), each in own]
+    frames = [
+        (model.trees, model.inputs(each).astype(dict.fromkeys(model.classes, "str")))
+        for (_, model), each in own
+    ]
     scaled = f"; scaled from {BOXES:,}" * (scale > 1)
     work, size = "Dwell: features, curves and ranges", f"{len(rows):,} simulated boxes"
     theirs = timed(lambda: [trees.predict(inputs) for trees, inputs in designs], 5).scaled(scale)
     peer = f"CatBoost's bare `predict` of the same trees, on ready features{scaled}"
     yield Line(work, size, ours, peer, theirs, reach=0.5)
     theirs = timed(lambda: [trees.predict(inputs) for trees, inputs in frames], 5).scaled(scale)
-    peer = f"bare `predict` of the paper's regression, one number a box{scaled}"
-    yield Line(work, size, ours, peer, theirs)
+    peer = f"bare `predict` of the paper's regression, on codes as text{scaled}"
+    yield Line(work, size, ours, peer, theirs, reach=0.5)

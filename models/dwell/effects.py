@@ -11,6 +11,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from models.dwell.stays import CARGO_CODES, OWNER_CODES
 
@@ -51,9 +53,11 @@ class Effects:
         totals = {group: np.zeros(len(rows)) for group in GROUPS}
         for group, columns in GROUPS.items():
             for column in filter(self.tables.__contains__, columns):
-                codes, values = pd.factorize(rows[column])
-                found = self.tables[column].reindex(values.astype("str"), fill_value=0.0)
-                totals[group] += np.append(found, 0)[codes]
+                classes, table = rows[column].astype("category").array, self.tables[column]
+                # Arrow looks texts up without making Python strings of them, as pandas would.
+                names = pa.array(classes.categories.astype("str"))
+                places = pc.index_in(names, pa.array(table.index)).fill_null(-1).to_numpy()
+                totals[group] += np.append(table, 0)[np.append(places, -1)][classes.codes]
         return totals
 
     def save(self, path: Path) -> None:

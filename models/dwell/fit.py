@@ -21,6 +21,10 @@ LEVELS = {"p10": 0.1, "forecast": 0.5, "p90": 0.9}
 _BATCH = 50_000
 
 
+def _as_classes(texts: pd.Series) -> pd.Categorical:
+    return pd.Categorical.from_codes(*pd.factorize(texts))
+
+
 class Pair(NamedTuple):
     survival: Survival
     regression: Regression
@@ -39,9 +43,6 @@ class Fit:
         self, rows: pd.DataFrame, work: Callable[[Pair, pd.DataFrame], Any], into: np.ndarray
     ) -> np.ndarray:
         """Fill ``into`` with what ``work`` makes of the rows that each state's models serve."""
-        classes = {name: pd.Categorical.from_codes(*pd.factorize(rows[name])) for name in TEXTS}
-        numbers = rows.filter([*TIMES, *NUMBERS, "made_at", "free_until"])
-        inputs = with_owners(numbers.assign(**classes))
         batches = []
         for state, pair in self._serving().items():
             places = np.flatnonzero(rows["state"] == state)
@@ -52,6 +53,9 @@ class Fit:
 
         # While CatBoost walks one batch's trees, the next one's features are worked out.
         with ThreadPoolExecutor(len(STATES)) as pool:
+            classes = {name: pool.submit(_as_classes, rows[name]) for name in TEXTS}
+            inputs = rows.filter([*TIMES, *NUMBERS, "made_at", "free_until"])
+            inputs = with_owners(inputs.assign(**{n: own.result() for n, own in classes.items()}))
             for done in [pool.submit(fill, *batch) for batch in batches]:
                 done.result()
         return into

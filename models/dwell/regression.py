@@ -51,7 +51,8 @@ class Regression:
         if not classes and (inputs.nunique() < 2).all():
             return cls(*known)
         pool = Pool(inputs, left, cat_features=classes)
-        options = {"one_hot_max_size": 64, "max_ctr_complexity": 1}
+        # The rows are in order of time, so CatBoost need not try several orders for its classes.
+        options = {"one_hot_max_size": 64, "max_ctr_complexity": 1, "has_time": True}
         return cls(*known, fit_trees(pool, len(rows), "RMSE", **options))
 
     def inputs(self, rows: pd.DataFrame) -> pd.DataFrame:

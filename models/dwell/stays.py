@@ -61,7 +61,7 @@ def while_waiting(visits: pd.DataFrame, state: str, until: pd.Timestamp, most: i
     entered = entered_at(visits, state)
     waited = ((_ended_at(visits, state).fillna(until) - entered) / HOUR).clip(lower=0).fillna(0)
     ends = waited.cumsum().to_numpy()
-    count = min(most, np.count_nonzero(waited))
+    count = min(most, int(np.count_nonzero(waited)))
     marks = (np.arange(count) + 0.5) / max(count, 1) * waited.sum()
     met = np.searchsorted(ends, marks)
     minutes = np.floor((marks - ends[met] + waited.to_numpy()[met]) * 60).clip(min=0)

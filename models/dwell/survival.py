@@ -29,6 +29,11 @@ WAITING_SHARE = 0.4
 _MEDIAN_HAZARD = np.log(2)
 
 
+def sharpened(hazard: np.ndarray, sharpness: float | np.ndarray) -> np.ndarray:
+    """Draw a cumulative hazard in about its median, which stays where it is."""
+    return _MEDIAN_HAZARD * (hazard / _MEDIAN_HAZARD) ** sharpness
+
+
 @dataclass(frozen=True)
 class Outlook:
     """Some boxes' curves over gate hours, which answer in ordinary hours."""
@@ -162,8 +167,7 @@ class Survival:
         log_odds = shifts.reshape(len(self.log_odds), -1) + np.array(self.log_odds)[:, None]
         hazard = np.zeros((len(self.edges), log_odds.shape[1]))
         np.cumsum(np.log1p(np.exp(log_odds)), axis=0, out=hazard[1:])
-        hazard = _MEDIAN_HAZARD * (hazard / _MEDIAN_HAZARD) ** self.sharpness
-        return Outlook(np.exp(-hazard).T, np.array(self.edges), watch)
+        return Outlook(np.exp(-sharpened(hazard, self.sharpness)).T, np.array(self.edges), watch)
 
     def save(self, folder: Path) -> None:
         state = {**vars(self), "clock": asdict(self.clock), "effects": None, "trees": None}

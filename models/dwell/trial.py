@@ -14,13 +14,15 @@ from models.dwell.fit import LEVELS, Pair
 from models.dwell.owners import pickups
 from models.dwell.regression import Regression
 from models.dwell.stays import HOUR, on_entering, while_waiting
-from models.dwell.survival import Survival
+from models.dwell.survival import Survival, sharpened
 from models.forecasting.metrics import score
 
 # A forecast is scored once it is so old that this share of its state's boxes would have left.
 RESOLVED_SHARE = 0.99
 # With more of the old forecasts still open, scores would describe only the quick boxes.
 MOST_UNRESOLVED = 0.2
+# The least change comes first, and so wins a tie.
+_SHARPNESSES = np.array(sorted(np.linspace(0.5, 1.5, 201), key=lambda own: abs(own - 1)))
 _THIRDS = ("short", "middle", "long")
 _BACKTEST = ["entity_id", "made_at", "method", "forecast", "p10", "p90", "actual"]
 
@@ -51,21 +53,20 @@ class Rivals:
 
 
 def sharpness(chances: np.ndarray, has_left: np.ndarray) -> float:
-    """Return the sharpness at which p10 to p90 would have been as wide as the outcomes were.
+    """Return the sharpness at which p10 to p90 would have held eight outcomes in ten.
 
     ``chances`` are what the curves gave to staying as long as each box did.
     """
-    if not has_left.any():
-        return 1.0
     hazards = Durations.of(-np.log(chances.clip(1e-9, 1 - 1e-9)), has_left)
-    levels = np.array([0.1, min(0.9, hazards.shares[-1] - 1e-9)])
-    found = np.diff(np.log(hazards.quantiles(levels)))[0]
-    wanted = np.diff(np.log(-np.log1p(-levels)))[0]
-    if min(found, wanted) <= 0:
+    # Where too many are still here to show the ninetieth, a shorter range stands in.
+    levels = np.array([0.1, min(0.9, hazards.shares.max(initial=0))])
+    if levels[1] <= levels[0]:
         return 1.0
+    ends = sharpened(-np.log1p(-levels), 1 / _SHARPNESSES[:, None])
+    held = np.diff(np.append(0, hazards.shares)[np.searchsorted(hazards.values, ends)])[:, 0]
+    best = _SHARPNESSES[np.abs(held - np.diff(levels)).argmin()]
     # Few boxes say little about their own tenth and ninetieth.
-    trust = has_left.sum() / (has_left.sum() + 200)
-    return float(np.clip((wanted / found) ** trust, 0.5, 1.5))
+    return float(best ** (has_left.sum() / (has_left.sum() + 200)))
 
 
 class Trial:

@@ -20,7 +20,7 @@ def with_codes(site: Site, rows: pd.DataFrame) -> pd.DataFrame:
         ``owner_size`` and ``owner_validity``, null where unknown. A box's own ``hs_code``, if the
         rows have one and it is in the nomenclature, comes before the code of its text.
     """
-    added = {}
+    added: dict[str, object] = {}
     for kind, columns in _GIVEN.items():
         banked = Lake(site).read(TEXT_CODES, [kind], ["key", *columns])
         texts = rows[f"{kind}_text"].astype("str")

@@ -328,5 +328,5 @@ def test_the_demos_files_give_back_the_simulated_boxes(boxes, visits):
 
 def test_a_run_names_the_places_whose_events_it_leaves_out(port):
     counts, places = summarize_boxes(port)
-    assert counts.endswith("and 2 are lost.")
+    assert counts.endswith("and 3 are lost.")
     assert "do not count: 'XXHUB'" in places and "'SGSIN' (1)" in places

@@ -22,7 +22,7 @@ from models.dwell.stays import (
     state_of,
     while_waiting,
 )
-from models.dwell.survival import Survival
+from models.dwell.survival import Survival, sharpened
 from models.dwell.trial import sharpness
 from models.forecasting.race import TooLittleData
 from quayline.demo.boxes import simulate_boxes
@@ -156,7 +156,17 @@ def test_curves_that_were_too_narrow_are_widened():
     has_left = np.ones(len(hazards), bool)
 
     assert sharpness(np.exp(-hazards), has_left) == pytest.approx(1, abs=0.02)
-    assert sharpness(np.exp(-(hazards**1.25)), has_left) == pytest.approx(0.8, abs=0.02)
+    narrow = sharpened(hazards, 1.25)
+    assert sharpness(np.exp(-narrow), has_left) == pytest.approx(0.8, abs=0.02)
+    assert sharpness(np.exp(-np.minimum(narrow, 1.5)), narrow < 1.5) == pytest.approx(0.8, abs=0.02)
+
+
+def test_ranges_hold_eight_in_ten_even_if_the_curves_were_off_centre():
+    hazards = 1.5 * np.random.default_rng(0).exponential(size=20_000)
+
+    chances = np.exp(-sharpened(hazards, sharpness(np.exp(-hazards), hazards > 0)))
+
+    assert ((chances > 0.1) & (chances < 0.9)).mean() == pytest.approx(0.8, abs=0.005)
 
 
 def test_the_ablation_is_scored_on_the_same_resolved_boxes_and_text_helps(result):

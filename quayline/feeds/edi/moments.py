@@ -49,7 +49,7 @@ def _zone(name: str) -> tzinfo | None:
 
 
 def _since_1970(clock: datetime, zone: tzinfo | None) -> int | None:
-    offset = zone and zone.utcoffset(clock)
+    offset = zone.utcoffset(clock) if zone else None
     if offset is None or not 1971 <= clock.year <= 2099:
         return None
     return (clock - _EPOCH - offset) // _MICROSECOND

@@ -35,7 +35,7 @@ class Notes:
 
     def of(self, file: int = 0) -> list[str]:
         def listed(title: str) -> list[str]:
-            counts = self._counts.get((file, title), {})
+            counts = self._counts.get((file, title), Counter())
             ranked = sorted(counts.items(), key=lambda own: (-own[1], own[0]))
             return [f"{kind} ({count:,})" for kind, count in ranked]
 

@@ -1,9 +1,9 @@
 """The `edi` feed's reader."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Any
@@ -65,27 +65,36 @@ def read_together(paths: Sequence[Path], layout: Layout, settings: Settings) -> 
             else:
                 texts[path] = b"".join(standard_texts(stream.chunks, stream.encoding))
     whole = {path: count for path, text in texts.items() if (count := count_if_whole(text))}
-    readings: dict[Path, Reading] = {}
-    for read, content, counts in (
-        (_read_texts, map(texts.get, whole), whole),
-        (read_dcsa, chain(*events.values()), {path: len(own) for path, own in events.items()}),
-    ):
-        lasts = list(accumulate(counts.values()))
-        with suppress(QuaylineError):
-            collector = _collector(layout, settings, Notes(lasts))
-            if counts and list(read(content, collector)):
-                readings.update(zip(counts, _by_file(collector, lasts), strict=True))
-    return readings
+    counts = {path: len(own) for path, own in events.items()}
+    read_texts = partial(_read_texts, [texts[path] for path in whole])
+    read_events = partial(read_dcsa, chain(*events.values()))
+    return _by_file(read_texts, whole, layout, settings) | _by_file(
+        read_events, counts, layout, settings
+    )
 
 
-def _by_file(events: Events, lasts: list[int]) -> Iterator[Reading]:
+def _by_file(
+    read: Callable[[Events], Iterable[object]],
+    counts: dict[Path, int],
+    layout: Layout,
+    settings: Settings,
+) -> dict[Path, Reading]:
+    """Share out one reading among files that have these numbers of messages."""
+    if not counts:
+        return {}
+    befores = [0, *accumulate(counts.values())]
+    events = _collector(layout, settings, Notes(befores[1:]))
+    list(read(events))
     rows, numbers, rejects = events.take()
-    befores, own = [0, *lasts], defaultdict(list)
-    for number, *about in rejects:
-        file = bisect_left(lasts, number)
-        own[file].append((number - befores[file], *about))
-    for file, (start, end) in enumerate(pairwise(numbers.searchsorted(befores, side="right"))):
-        yield Reading(rows[start:end], _listed(own[file], ""), {}, events.notes.of(file))
+    own: list[list[Reject]] = [[] for _ in counts]
+    for number, reason, cells in rejects:
+        file = bisect_left(befores, number) - 1
+        own[file].append((number - befores[file], reason, cells))
+    spans = pairwise(numbers.searchsorted(befores, side="right"))
+    return {
+        path: Reading(rows[start:end], _listed(own[file], ""), {}, events.notes.of(file))
+        for file, (path, (start, end)) in enumerate(zip(counts, spans, strict=True))
+    }
 
 
 def _collector(layout: Layout, settings: Settings, notes: Notes) -> Events:
