@@ -1,6 +1,5 @@
 """The installed command, with every real part behind it."""
 
-import json
 import os
 import re
 import shutil
@@ -12,6 +11,7 @@ from urllib.error import HTTPError
 import pandas as pd
 import pytest
 
+from benchmarks.serving import serving
 from dagster_project.instance import open_instance
 from quayline.dbt_project import DbtProject
 from quayline.site import SETTINGS_FILE, Site
@@ -148,33 +148,15 @@ def test_outcomes_after_a_replayed_moment_change_no_forecast(tmp_path):
 
 
 def test_mlflow_serves_the_papers_model(demo, tmp_path):
-    port, model = free_port(), "models:/handling_amo_hcr_dla@champion"
-    command = [
-        SCRIPTS / "mlflow",
-        "models",
-        "serve",
-        "-m",
-        model,
-        "--env-manager",
-        "local",
-        "-p",
-        port,
-    ]
-    environment = os.environ | {
-        "MLFLOW_TRACKING_URI": Tracking(demo).uri,
-        "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}",
-    }
     now = pd.Timestamp.now("UTC").isoformat()
     calls = [
         {"terminal": "DEMO", "planned_berthing_at": now, "load_moves": 300, "berth": None},
         {"terminal": "DEMO", "berthed_at": now, "load_moves": 300.0, "berth_hours_spent": 40},
     ]
-    with server(command, [(port, "/ping")], env=environment, cwd=tmp_path):
-        planned, late = json.loads(fetch(port, "/invocations", {"dataframe_records": calls}))[
-            "predictions"
-        ]
+    with serving(demo, "handling_amo_hcr_dla", tmp_path) as (ask, _):
+        planned, late = ask(calls)
         with pytest.raises(HTTPError, match="400"):
-            fetch(port, "/invocations", {"dataframe_records": [{"load_moves": 300}]})
+            ask([{"load_moves": 300}])
     assert 3 < planned["berth_hours_p10"] < planned["berth_hours"] < planned["berth_hours_p90"] < 40
     assert late["berth_hours_p10"] >= 40
 
