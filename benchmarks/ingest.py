@@ -1,26 +1,26 @@
-"""The table reader, with all its checks, beside pandas with none: file to Parquet.
+"""Ingesting a table, with all its checks, beside pandas with none; and a night on a long history."""
 
-python benchmarks/ingest.py
-"""
-
-import tempfile
-import time
-from collections.abc import Callable
+import shutil
+import subprocess
+import sysconfig
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
-from quayline.datasets import raw
+from benchmarks.measure import Line, Timing, timed, timed_command
 from quayline.demo.call_files import as_logged
 from quayline.demo.quay import TIMEZONE, simulate_calls
-from quayline.feeds.table import read_table
+from quayline.expectations import check_latest
 from quayline.feeds.vessel_calls import VESSEL_CALLS
-from quayline.lake import Lake
+from quayline.ingest import ingest
 from quayline.site import Site
 
 FORMS = {"ISO times": "%Y-%m-%d %H:%M:%S", "day-first times": "%d/%m/%Y %H:%M"}
+ROWS_A_NIGHT, NIGHTS = 200, 30
 
 
 def simulated_log(rows: int) -> pd.DataFrame:
@@ -38,42 +38,61 @@ def simulated_log(rows: int) -> pd.DataFrame:
     return pd.concat(copies).head(rows)
 
 
-def ours(path: Path, site: Site) -> None:
-    reading = read_table(path, VESSEL_CALLS, site.settings.layout("vessel_calls", path.name))
-    Lake(site).write(raw(VESSEL_CALLS), "timed", reading.accepted.assign(_delivery=1, _order=0))
+def write_log(log: pd.DataFrame, path: Path, form: str) -> None:
+    import duckdb
+
+    duckdb.from_df(log).write_csv(str(path), timestamp_format=form)
 
 
-def with_pandas(path: Path, form: str) -> None:
+def take_in(site: Site) -> None:
+    """All that a run does with new files: copy, digest, read, store and judge them."""
+    done = ingest(site, VESSEL_CALLS)
+    if done.refusals or not done.read:
+        raise RuntimeError(f"Nothing was read: {done.refusals}")
+    check_latest(site, VESSEL_CALLS)
+
+
+def afresh(site: Site) -> None:
+    shutil.rmtree(site.store)
+    take_in(site)
+
+
+def with_pandas(path: Path, form: str, target: Path) -> None:
     rows = pd.read_csv(path, low_memory=False)
     for name in rows.filter(regex="_at$"):
         rows[name] = pd.to_datetime(rows[name], format=form).dt.tz_localize(TIMEZONE)
-    rows.to_parquet(path.with_suffix(".parquet"))
+    rows.to_parquet(target)
 
 
-def best_seconds(work: Callable[[], None]) -> float:
-    taken = []
-    for _ in range(3):
-        started = time.perf_counter()
-        work()
-        taken.append(time.perf_counter() - started)
-    return min(taken)
+def one_more_night(log: pd.DataFrame, nights: int, folder: Path) -> Timing:
+    site, numbers = Site.create(folder, timezone=TIMEZONE), count()
+
+    def deliver() -> None:
+        night = next(numbers)
+        calls = log[night * ROWS_A_NIGHT : (night + 1) * ROWS_A_NIGHT]
+        calls.to_csv(site.inbox / "vessel_calls" / f"{night}.csv", index=False)
+
+    for _ in range(nights):
+        deliver()
+    take_in(site)
+    return timed(lambda: (deliver(), take_in(site)), 3)
 
 
-def main() -> None:
-    lines = []
-    with tempfile.TemporaryDirectory() as folder:
-        site, path = Site.create(Path(folder), timezone=TIMEZONE), Path(folder) / "calls.csv"
-        for rows in (10_000, 1_000_000):
-            log = simulated_log(rows)
-            for name, form in FORMS.items():
-                log.to_csv(path, index=False, date_format=form)
-                seconds = map(
-                    best_seconds, [partial(ours, path, site), partial(with_pandas, path, form)]
-                )
-                lines.append([f"{rows:,}", name, *seconds])
-    table = pd.DataFrame(lines, columns=["rows", "form", "Quayline, s", "pandas, s"])
-    print(table.to_markdown(index=False, floatfmt=".2f", disable_numparse=[0]))
-
-
-if __name__ == "__main__":
-    main()
+def lines(scale: int, folder: Path) -> Iterator[Line]:
+    log, site = simulated_log(100_000 * scale), Site.create(folder / "site", timezone=TIMEZONE)
+    path = site.inbox / "vessel_calls" / "calls.csv"
+    for name, form in FORMS.items():
+        write_log(log, path, form)
+        ours = timed(partial(afresh, site), 2)
+        theirs = timed(partial(with_pandas, path, form, folder / "calls.parquet"), 2)
+        peer = "pandas: `read_csv`, dates and `to_parquet`, no checks"
+        yield Line("Table ingest, all checks", f"{len(log):,} calls, {name}", ours, peer, theirs, 1)
+    if scale == 1:
+        write_log(log.head(100), path, FORMS["ISO times"])
+        command = [Path(sysconfig.get_path("scripts")) / "quayline", "inspect", "vessel_calls", path]
+        timing = timed_command(command, 3, stderr=subprocess.DEVNULL)
+        yield Line("`quayline inspect`", "100 calls", timing, budget_seconds=1.5)
+    else:
+        usual, long = (one_more_night(log, n, folder / str(n)) for n in (NIGHTS, NIGHTS * scale))
+        size = f"{ROWS_A_NIGHT} calls, after {NIGHTS * scale} files"
+        yield Line("A night's ingest", size, long, f"the same after {NIGHTS}", usual, 1 / 1.5)
