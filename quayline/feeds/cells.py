@@ -17,6 +17,17 @@ from quayline.errors import QuaylineError
 # How far down a file its header may stand, below titles and remarks.
 HEADER_SEARCH_ROWS = 50
 MAX_COLUMNS = 2_000
+# Of a table that is read whole. Its size in bytes does not bound these: empty cells take none.
+MAX_ROWS, MAX_CELLS = 20_000_000, 250_000_000
+
+_TOTAL_LABEL_COLUMNS = 2
+_TOTAL_LABELS = [
+    spelling + end
+    for word in ("total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totaal",
+                 "totale", "합계", "총계", "소계", "合计", "合計", "总计")
+    for spelling in {word, word.upper(), word.title(), word.capitalize()}
+    for end in ("", ":")
+]  # fmt: skip
 
 Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
@@ -47,6 +58,17 @@ def side_by_side(work: Callable[[Key], Result], columns: Collection[Key]) -> dic
         return dict(zip(columns, pool.map(work, columns), strict=True))
 
 
+def check_shape(rows: int, width: int) -> None:
+    if rows > MAX_ROWS or rows * width > MAX_CELLS:
+        raise QuaylineError(f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Split it.")
+
+
+def holds_byte(column: pa.ChunkedArray, wanted: bytes) -> bool:
+    """Say whether any value may hold one of the bytes, far sooner than a search of each would."""
+    texts = [np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in column.chunks]
+    return any((text == byte).any() for text in texts for byte in wanted)
+
+
 def plain(heading: str) -> str:
     """Return a heading without case, spacing or punctuation: "Berthed At" is `berthed_at`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
@@ -57,9 +79,10 @@ def plain_digits(text: pd.Series) -> pd.Series:
     return pc.utf8_normalize(pa.array(text.fillna(""), pa.string()), "NFKC").to_pandas()
 
 
-def has_form(text: pd.Series, pattern: str) -> np.ndarray:
+def has_form(text: pd.Series | pa.ChunkedArray, pattern: str) -> np.ndarray:
     """Match whole values with Arrow's engine, whose digits are only those that it can parse."""
-    matches = pc.match_substring_regex(pa.array(text), f"^(?:{pattern})$")
+    values = pa.array(text) if isinstance(text, pd.Series) else text
+    matches = pc.match_substring_regex(values, f"^(?:{pattern})$")
     return matches.fill_null(False).to_numpy(zero_copy_only=False)
 
 
@@ -106,23 +129,45 @@ def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedAr
 
 
 def tidy(cells: Cells) -> Cells:
-    """Trim every cell, and drop what is not a row: empty lines and repeats of the header."""
+    """Trim every cell, and drop what is not a row: empty lines, totals and the header again."""
     headings = [heading.strip() for heading in cells.headings]
     trimmed = side_by_side(
         lambda i: pc.utf8_trim_whitespace(cells.columns[i]), range(len(headings))
     )
     columns = list(trimmed.values())
-    is_empty = np.ones(len(cells.rows), bool)
-    is_header = is_empty.copy()
-    for heading, column in zip(headings, columns, strict=True):
-        is_empty &= pc.equal(column, "").to_numpy()
-        is_header &= pc.equal(column, heading).to_numpy()
-        if not (is_empty.any() or is_header.any()):
-            break
-    is_row = ~(is_empty | is_header)
-    if not is_row.all():
-        columns = [column.filter(is_row) for column in columns]
-    notes = cells.notes
-    if is_header.any():
-        notes = [*notes, f"Skipped {is_header.sum():,} repeats of the header."]
-    return Cells(headings, columns, cells.rows[is_row], cells.part, cells.broken, notes)
+    empty, again = (_rows_equal_to(row, columns) for row in ([""] * len(headings), headings))
+    totals, rows = _total_rows(columns), cells.rows
+    if len(dropped := np.concatenate([empty, again, totals])):
+        is_row = np.ones(len(rows), bool)
+        is_row[dropped] = False
+        columns, rows = [column.filter(is_row) for column in columns], rows[is_row]
+    notes = cells.notes + [
+        f"Skipped {len(found):,} {what}."
+        for found, what in ((again, "repeats of the header"), (totals, "rows of totals"))
+        if len(found)
+    ]
+    return Cells(headings, columns, rows, cells.part, cells.broken, notes)
+
+
+def _where(is_chosen: pa.ChunkedArray) -> np.ndarray:
+    return np.flatnonzero(is_chosen.to_numpy())
+
+
+def _rows_equal_to(row: list[str], columns: list[pa.ChunkedArray]) -> np.ndarray:
+    found = _where(pc.equal(columns[0], row[0])) if columns else np.arange(0)
+    for value, column in zip(row[1:], columns[1:], strict=True):
+        if len(found):
+            found = found[pc.equal(column, value).to_numpy()[found]]
+    return found
+
+
+def _total_rows(columns: list[pa.ChunkedArray]) -> np.ndarray:
+    """Find rows with "Total" at their start and then only numbers. Total is a company too."""
+    totals = [np.arange(0)]
+    for labels in columns[:_TOTAL_LABEL_COLUMNS]:
+        found = _where(pc.is_in(labels, pa.array(_TOTAL_LABELS, labels.type)))
+        for column in columns:
+            if len(found) and column is not labels:
+                found = found[has_form(column.take(found), r"[-+\d.,' \x{a0}%]*")]
+        totals.append(found)
+    return np.concatenate(totals)

@@ -19,6 +19,7 @@ class Column:
         usual: A check warns if many values lie outside this range.
         unit: A pattern for the unit that people may type after a value.
         label: Likewise for a word before it.
+        is_numeral: An id of digits, which a spreadsheet may have grouped in thousands.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Column:
     usual: tuple[float, float] | None = None
     unit: str = ""
     label: str = ""
+    is_numeral: bool = False
 
 
 @dataclass(frozen=True)

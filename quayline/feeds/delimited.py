@@ -13,7 +13,15 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from quayline.errors import QuaylineError
-from quayline.feeds.cells import HEADER_SEARCH_ROWS, BrokenRow, Cells, find_header, text_columns
+from quayline.feeds.cells import (
+    HEADER_SEARCH_ROWS,
+    BrokenRow,
+    Cells,
+    check_shape,
+    find_header,
+    holds_byte,
+    text_columns,
+)
 
 DELIMITERS = ",;\t|"
 MAX_LINE_BYTES = 2**22
@@ -22,18 +30,21 @@ BLOCK_ROWS, BLOCK_CELLS = 2**18, 2**23
 
 
 def read_delimited(
-    texts: Iterator[str], wanted: Collection[str], in_blocks: bool
+    texts: Iterator[bytearray], wanted: Collection[str], in_blocks: bool
 ) -> Iterator[Cells]:
-    """Yield a file's rows, in blocks or whole. Its ``texts`` end with whole lines."""
+    """Yield a file's rows, in blocks or whole. Its ``texts`` are UTF-8 and end with whole lines."""
     body = next(texts)
+    head = body[:MAX_LINE_BYTES].decode(errors="ignore")
     try:
-        delimiter, headings, last_row, start = _find_layout(body[:MAX_LINE_BYTES], wanted)
+        delimiter, headings, last_row, start = _find_layout(head, wanted)
     except csv.Error as error:
         raise QuaylineError(f"its first lines are not a table ({error}).") from None
-    body = body[start:]
+    del body[: len(head[:start].encode())]
     if in_blocks:
         texts = split_lines(chain([body], texts), min(BLOCK_ROWS, BLOCK_CELLS // len(headings)))
         body = next(texts)
+    else:
+        check_shape(count_lines(body), len(headings))
     for text in texts:
         end = _end_of_rows(body, delimiter, len(headings))
         if end:
@@ -43,14 +54,24 @@ def read_delimited(
     yield _read_rows(body, delimiter, headings, last_row)[0]
 
 
-def split_lines(texts: Iterable[str], most: int) -> Iterator[str]:
+def _line_end(text: bytearray) -> bytes:
+    return b"\n" if b"\n" in text else b"\r"
+
+
+def count_lines(text: bytearray) -> int:
+    """Count line ends, several times faster than ``text.count``."""
+    mark, pieces = ord(_line_end(text)), 1 + len(text) // 2**18
+    parted = np.array_split(np.frombuffer(text, np.uint8), pieces)
+    return sum(int(np.count_nonzero(piece == mark)) for piece in parted)
+
+
+def split_lines(texts: Iterable[bytearray], most: int) -> Iterator[bytearray]:
     """Yield the texts, with those of too many lines cut into halves."""
     for text in texts:
-        mark = "\n" if "\n" in text else "\r"
-        if text.count(mark) <= most:
+        if count_lines(text) <= most:
             yield text
         else:
-            middle = len(text) // 2
+            mark, middle = _line_end(text), len(text) // 2
             end = text.rfind(mark, 0, middle) + 1 or text.find(mark, middle) + 1
             yield from split_lines([text[:end], text[end:]], most)
 
@@ -61,41 +82,43 @@ def refuse_long_row() -> NoReturn:
     )
 
 
-def _end_of_rows(body: str, delimiter: str, width: int) -> int:
+def _end_of_rows(body: bytearray, delimiter: str, width: int) -> int:
     """Return the end of the last line that is a whole row, and so not within a quoted value."""
     end = len(body)
-    for line in reversed(io.StringIO(body[-(2**16) :], newline="").readlines()[1:]):
-        if line.count('"') % 2 == 0 and line.count(delimiter) >= width - 1:
+    for line in reversed(body[-(2**16) :].splitlines(keepends=True)[1:]):
+        if line.count(b'"') % 2 == 0 and line.count(delimiter.encode()) >= width - 1:
             return end
         end -= len(line)
     return len(body)
 
 
 def _read_rows(
-    body: str, delimiter: str, headings: list[str], header_row: int
+    body: bytearray, delimiter: str, headings: list[str], header_row: int
 ) -> tuple[Cells, int]:
     """Return the rows that follow a numbered row, and the number of the last."""
     table, ragged = _parse(body, delimiter, len(headings), header_row)
     every_row = header_row + 1 + np.arange(len(table) + len(ragged))
-    cells = Cells(headings, table.columns, every_row[~np.isin(every_row, list(ragged))])
-    has_quotes = '"' in body
-    if has_quotes and f'{delimiter} "' in body:
+    cells = Cells(
+        headings, table.columns, np.delete(every_row, np.fromiter(ragged, int) - header_row - 1)
+    )
+    has_quotes = b'"' in body
+    if has_quotes and f'{delimiter} "'.encode() in body:
         # Arrow takes a quote that follows a space as part of the value.
         cells.columns = [
             pc.replace_substring_regex(column, r'^ +"(.*)" *$', r"\1") for column in cells.columns
         ]
     if ragged:
-        _add_ragged(cells, ragged, delimiter, 0 if body.endswith(("\n", "\r")) else every_row[-1])
+        _add_ragged(cells, ragged, delimiter, 0 if body.endswith((b"\n", b"\r")) else every_row[-1])
     if has_quotes:
         _refuse_unclosed_quotes(cells, delimiter)
     return cells, header_row + len(every_row)
 
 
 def _parse(
-    body: str, delimiter: str, width: int, header_row: int
+    body: bytearray, delimiter: str, width: int, header_row: int
 ) -> tuple[pa.Table, dict[int, str]]:
     """Return the rows that have ``width`` cells, and the others' text by row number."""
-    data, names = (body or "\n").encode(), [str(i) for i in range(width)]
+    data, names = pa.py_buffer(body or b"\n"), [str(i) for i in range(width)]
     ragged: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -125,9 +148,9 @@ def _parse(
 
 def _find_layout(head: str, wanted: Collection[str]) -> tuple[str, list[str], int, int]:
     """Return the delimiter, the headings, their row's number and the offset of the next row."""
-    candidates = []
+    candidates, stream = [], io.StringIO(head, newline="")
     for delimiter in DELIMITERS:
-        stream = io.StringIO(head, newline="")
+        stream.seek(0)
         reader = csv.reader(iter(stream.readline, ""), delimiter=delimiter, skipinitialspace=True)
         rows = [(row, stream.tell()) for row in islice(reader, HEADER_SEARCH_ROWS)]
         found, width, index = find_header([row for row, _ in rows], wanted)
@@ -171,6 +194,8 @@ def _add_ragged(cells: Cells, ragged: dict[int, str], delimiter: str, unended_ro
 def _refuse_unclosed_quotes(cells: Cells, delimiter: str) -> None:
     """A stray quote swallows the rows after it, which would otherwise vanish uncounted."""
     for column in cells.columns:
+        if not holds_byte(column, b"\n\r"):
+            continue
         spans_lines = pc.or_(pc.match_substring(column, "\n"), pc.match_substring(column, "\r"))
         suspects = np.flatnonzero(spans_lines.to_numpy())
         delimiters = pc.count_substring(column.take(suspects), delimiter).to_numpy()

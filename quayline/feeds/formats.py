@@ -15,12 +15,19 @@ from quayline.feeds.cells import (
     MAX_COLUMNS,
     BrokenRow,
     Cells,
+    check_shape,
     column_text,
     text_columns,
     tidy,
     value_text,
 )
-from quayline.feeds.delimited import MAX_LINE_BYTES, read_delimited, refuse_long_row, split_lines
+from quayline.feeds.delimited import (
+    MAX_LINE_BYTES,
+    count_lines,
+    read_delimited,
+    refuse_long_row,
+    split_lines,
+)
 from quayline.feeds.unpack import MAX_STREAMED_BYTES, Member, check_size, open_members
 from quayline.feeds.workbook import read_workbook
 from quayline.settings import Layout
@@ -32,6 +39,8 @@ TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, *WORKBOOK_SUFFIXES, ".par
 JSON_BLOCK_LINES = 20_000
 # About what a cell takes as text.
 _CELL_BYTES = 8
+# Small enough to be decoded within the processor's cache.
+_PIECE_BYTES = 2**18
 
 
 def read_cells(path: Path, layout: Layout, wanted: Collection[str]) -> list[Cells]:
@@ -51,13 +60,13 @@ def read_blocks(
     """Yield a member's tables: whole, or else in blocks of rows. A workbook is always whole."""
     blocks: Iterable[Cells]
     if member.suffix in DELIMITED_SUFFIXES:
-        blocks = read_delimited(_decode(member, layout, block_bytes), wanted, bool(block_bytes))
+        blocks = read_delimited(_as_utf8(member, layout, block_bytes), wanted, bool(block_bytes))
     elif member.suffix in WORKBOOK_SUFFIXES:
         blocks = read_workbook(member.read_whole(), layout.sheet, wanted)
     elif member.suffix == ".parquet":
         blocks = _read_parquet(member.read_whole(), block_bytes)
     elif member.suffix in JSON_SUFFIXES:
-        texts = _decode(member, layout, block_bytes)
+        texts = _as_utf8(member, layout, block_bytes)
         blocks = _read_json_lines(split_lines(texts, JSON_BLOCK_LINES) if block_bytes else texts)
     else:
         raise QuaylineError(
@@ -69,16 +78,17 @@ def read_blocks(
         yield tidy(cells)
 
 
-def _decode(member: Member, layout: Layout, block_bytes: int | None) -> Iterator[str]:
-    """Yield the text in pieces, each but the last of which ends with a line."""
-    decoder, lines, rest = codecs.getincrementaldecoder(layout.encoding)(), 0, ""
+def _as_utf8(member: Member, layout: Layout, block_bytes: int | None) -> Iterator[bytearray]:
+    """Yield the text, whole or in blocks, each but the last of which ends with a line."""
+    decoder, text = codecs.getincrementaldecoder(layout.encoding)(), bytearray()
+    lines = end = 0
     while True:
-        data = member.stream.read(block_bytes) if block_bytes else member.read_whole()
-        is_last = not member.stream.peek(1)
+        data = member.stream.read(min(block_bytes or _PIECE_BYTES, _PIECE_BYTES))
+        is_last, start = not member.stream.peek(1), len(text)
         try:
-            text = rest + decoder.decode(data, is_last)
+            text += decoder.decode(data, is_last).encode()
         except UnicodeError as error:
-            line = lines + data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            line = lines + text.count(b"\n") + data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise QuaylineError(
                 f"line {line} is not {layout.encoding.removesuffix('-sig')} text. Set `encoding` "
                 'for this layout, such as "cp1252", "cp949" or "utf-16", or save the file as UTF-8.'
@@ -86,24 +96,27 @@ def _decode(member: Member, layout: Layout, block_bytes: int | None) -> Iterator
         if is_last:
             yield text
             return
-        # A last carriage return may have its line feed in the next block.
-        end = text.rfind("\n") + 1 or text.rfind("\r", 0, -1) + 1
-        lines, rest = lines + data.count(b"\n"), text[end:]
-        if len(rest) > MAX_LINE_BYTES:
+        # A last carriage return may have its line feed in the next piece.
+        end = text.rfind(b"\n", start) + 1 or text.rfind(b"\r", start, -1) + 1 or end
+        if len(text) - end > MAX_LINE_BYTES:
             refuse_long_row()
-        if end:
-            yield text[:end]
+        if block_bytes and end and len(text) >= block_bytes:
+            block, text = text, text[end:]
+            del block[end:]
+            lines, end = lines + count_lines(block), 0
+            yield block
 
 
 def _read_parquet(data: bytes, block_bytes: int | None) -> Iterator[Cells]:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         rows, width = file.metadata.num_rows, file.metadata.num_columns
-        # Each cell takes at least this much as text, however well it was compressed.
-        check_size(rows * width * 4, MAX_STREAMED_BYTES if block_bytes else None)
         if block_bytes and rows:
+            # Each cell takes at least this much as text, however well it was compressed.
+            check_size(rows * width * 4, MAX_STREAMED_BYTES)
             tables = map(pa.table, file.iter_batches(1 + block_bytes // (width * _CELL_BYTES)))
         else:
+            check_shape(rows, width)
             tables = map(pa.table, [file.read()])
         first = 1
         for table in tables:
@@ -114,12 +127,13 @@ def _read_parquet(data: bytes, block_bytes: int | None) -> Iterator[Cells]:
         raise QuaylineError(f"it is not readable Parquet ({error}). Deliver it again.") from None
 
 
-def _read_json_lines(texts: Iterable[str]) -> Iterator[Cells]:
+def _read_json_lines(texts: Iterable[bytearray]) -> Iterator[Cells]:
     number, keys = 0, dict[str, None]()
     for text in texts:
         records: dict[int, dict[str, object]] = {}
         broken = []
-        for line in io.StringIO(text, newline=None):
+        check_shape(count_lines(text), 1)
+        for line in io.StringIO(text.decode(), newline=None):
             number += 1
             try:
                 record = json.loads(line) if line.strip() else {}
@@ -135,6 +149,7 @@ def _read_json_lines(texts: Iterable[str]) -> Iterator[Cells]:
                 "it must hold one JSON object on each line, "
                 f"with up to {MAX_COLUMNS:,} keys in all."
             )
+        check_shape(len(records), len(keys))
         rows = [[value_text(record.get(key)) for key in keys] for record in records.values()]
         columns = text_columns(rows, len(keys))
         yield Cells(list(keys), columns, np.fromiter(records, int), broken=broken)

@@ -98,5 +98,7 @@ def parse_numbers(
                 f'{column.comma[value]:g}. Set `decimal` for this layout to "." or ",".'
             )
         first, second = (column.comma, column.point)[:: 1 if marks == {","} else -1]
-        numbers[name] = pd.Series(np.where(np.isnan(first), second, first)[column.codes])
+        numbers[name] = pd.Series(
+            np.where(np.isnan(first), second, first)[column.codes], copy=False
+        )
     return numbers

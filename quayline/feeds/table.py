@@ -98,7 +98,7 @@ def read_rows(
         index = np.searchsorted(starts, position, side="right") - 1
         return place(tables[index].part, tables[index].rows[position - starts[index]])
 
-    text = pa.concat_tables(mapped, promote_options="default").to_pandas()
+    text = pa.concat_tables(mapped, promote_options="default")
     typed = type_rows(text, feed, layout, locate)
     review(typed)
     rejected = pd.concat(

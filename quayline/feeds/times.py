@@ -142,13 +142,16 @@ def _pieces(text: pd.Series) -> tuple[_Piece, _Piece]:
 
 
 def _to_utc(clock: np.ndarray, offset: np.ndarray, timezone: str) -> tuple[pd.Series, np.ndarray]:
-    is_local = np.isnan(offset)
-    in_range = (clock >= EARLIEST.to_datetime64()) & (clock < LATEST.to_datetime64())
-    clock = np.where(in_range, clock, NO_TIME)
-    local = pd.DatetimeIndex(np.where(is_local, clock, NO_TIME))
+    ticks, (least, most) = clock.view(int), (own.value // 1000 for own in (EARLIEST, LATEST))
+    clock = np.where((ticks >= least) & (ticks < most), clock, NO_TIME)
+    has_offset = ~np.isnan(offset)
+    given = clock[has_offset] - as_span(offset[has_offset] * 60)
+    clock[has_offset] = NO_TIME
+    local = pd.DatetimeIndex(clock, copy=False)
     zoned = local.tz_localize(timezone, ambiguous="NaT", nonexistent="NaT")
-    utc = np.where(is_local, zoned.tz_convert(None), clock - as_span(np.nan_to_num(offset) * 60))
-    is_unclear = local.notna() & zoned.isna()
-    day = pd.Timedelta(days=1)
-    utc[is_unclear] = ((local[is_unclear] - day).tz_localize(timezone) + day).tz_convert(None)
-    return pd.Series(utc).dt.tz_localize("UTC"), is_unclear
+    is_unclear, utc = local.notna() & zoned.isna(), zoned.asi8.view(NO_TIME.dtype).copy()
+    utc[has_offset] = given
+    if is_unclear.any():
+        day = pd.Timedelta(days=1)
+        utc[is_unclear] = ((local[is_unclear] - day).tz_localize(timezone) + day).tz_convert(None)
+    return pd.Series(utc.view(int), dtype="datetime64[us, UTC]", copy=False), is_unclear

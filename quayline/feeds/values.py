@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from quayline.feeds.cells import side_by_side
-from quayline.feeds.declaration import Feed
+from quayline.feeds.cells import has_form, holds_byte, side_by_side
+from quayline.feeds.declaration import Column, Feed
 from quayline.feeds.number_forms import parse_numbers
 from quayline.feeds.times import PLACEHOLDER, parse_times
 from quayline.settings import Layout
@@ -26,7 +26,6 @@ _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "x"), True) | dict.
     ("false", "f", "no", "n", "0", "0.0"), False
 )
 _DTYPES = {
-    "text": "str",
     "time": "datetime64[us, UTC]",
     "count": "Int64",
     "number": "float64",
@@ -48,7 +47,7 @@ class Typed:
     notes: list[str]
     reasons: dict[int, str] = field(default_factory=dict)
 
-    def reject(self, is_bad: pd.Series, reason: str, *values: pd.Series) -> None:
+    def reject(self, is_bad: pd.Series | np.ndarray, reason: str, *values: pd.Series) -> None:
         """Reject rows, with their ``values`` in the braces of ``reason``."""
         positions = np.flatnonzero(is_bad)
         shown = [column.iloc[positions].str[:80].tolist() for column in values if len(positions)]
@@ -56,12 +55,10 @@ class Typed:
             self.reasons.setdefault(position, reason.format(*own))
 
 
-def type_rows(
-    cells: pd.DataFrame, feed: Feed, layout: Layout, locate: Callable[[int], str]
-) -> Typed:
+def type_rows(cells: pa.Table, feed: Feed, layout: Layout, locate: Callable[[int], str]) -> Typed:
     """Type those of the feed's columns that ``cells`` has, and add the others empty."""
     kinds: dict[str, str] = {
-        column.name: column.kind for column in feed.columns if column.name in cells
+        column.name: column.kind for column in feed.columns if column.name in cells.column_names
     }
     text = _blank_missing(cells, kinds)
 
@@ -70,14 +67,19 @@ def type_rows(
 
     times, notes = parse_times(of_kind("time"), layout.timezone or "UTC", layout.date_order, locate)
     numbers = parse_numbers(of_kind("count", "number"), feed, layout.decimal, locate)
-    counts = {name: _whole(numbers[name]) for name in of_kind("count")}
-    flags = {name: _flags(values) for name, values in of_kind("flag").items()}
-    names = {name: values.str.replace("\u00a0", " ") for name, values in of_kind("text").items()}
-    values = names | times | numbers | counts | flags
+    declared = {column.name: column for column in feed.columns}
+    finishing = {
+        "text": lambda name: _text(text[name], declared[name]),
+        "time": times.get,
+        "number": numbers.get,
+        "count": lambda name: _whole(numbers[name]),
+        "flag": lambda name: _flags(text[name]),
+    }
+    values = side_by_side(lambda name: finishing[kinds[name]](name), kinds)
     rows = pd.DataFrame(
         {
-            column.name: pd.Series(values.get(column.name), cells.index, _DTYPES[column.kind])
-            for column in feed.columns
+            name: values[name] if name in values else _empty(column.kind, len(cells))
+            for name, column in declared.items()
         },
         copy=False,
     )
@@ -87,15 +89,16 @@ def type_rows(
         if column.name not in kinds or column.kind == "text":
             continue
         written, value = text[column.name], values[column.name]
-        is_unread = written.notna() & value.isna()
-        if column.kind == "time":
-            is_unread[is_unread] = ~written[is_unread].str.match(PLACEHOLDER)
-        typed.reject(is_unread, f"{column.name} {{!r}} {_NOT_OF_KIND[column.kind]}", written)
         if column.least is not None:
             reason = f"{column.name} {{!r}} is below {column.least:g}"
-            typed.reject((value < column.least).fillna(False), reason, written)
+            typed.reject(value.to_numpy(float, na_value=np.nan) < column.least, reason, written)
+        is_unread = value.array.isna() & ~written.array.isna()
+        if column.kind == "time" and is_unread.any():
+            is_unread[is_unread] = ~written[is_unread].str.match(PLACEHOLDER)
+        typed.reject(is_unread, f"{column.name} {{!r}} {_NOT_OF_KIND[column.kind]}", written)
     for group in feed.required:
-        typed.reject(rows[list(group)].isna().all(axis=1), f"has no {' or '.join(group)}")
+        is_lacking = np.all([rows[name].array.isna() for name in group], axis=0)
+        typed.reject(is_lacking, f"has no {' or '.join(group)}")
     for interval in feed.intervals:
         start, end = interval.start, interval.end
         if not interval.may_be_negative and {start, end} <= kinds.keys():
@@ -104,9 +107,17 @@ def type_rows(
     return typed
 
 
+def _empty(kind: str, length: int) -> pd.Series:
+    if kind == "text":
+        return pd.Series(pa.nulls(length, pa.large_string()), dtype="str")
+    return pd.Series(pd.array([None], _DTYPES[kind]).repeat(length), copy=False)
+
+
 def _whole(numbers: pd.Series) -> pd.Series:
     is_whole = np.trunc(numbers.to_numpy()) == numbers.to_numpy()
-    return pd.Series(pd.arrays.IntegerArray(np.where(is_whole, numbers, 0).astype(int), ~is_whole))
+    return pd.Series(
+        pd.arrays.IntegerArray(np.where(is_whole, numbers, 0).astype(int), ~is_whole), copy=False
+    )
 
 
 def _flags(text: pd.Series) -> pd.Series:
@@ -114,14 +125,54 @@ def _flags(text: pd.Series) -> pd.Series:
     return pd.Series(pd.array(distinct.str.lower().map(_FLAGS), "boolean")[codes])
 
 
-def _blank_missing(cells: pd.DataFrame, kinds: dict[str, str]) -> dict[str, pd.Series]:
-    typed = [name for name, kind in kinds.items() if kind != "text"]
+def _text(written: pd.Series, declared: Column) -> pd.Series:
+    """Undo what spreadsheets do to names, and to ids that look like numbers."""
+    if holds_byte(pa.chunked_array(written), b"\xc2"):
+        written = written.str.replace("\u00a0", " ")
+    if declared.is_numeral and holds_byte(pa.chunked_array(written), b".,' "):
+        is_grouped = has_form(written, r"\d+([.,' ]\d{3})*([.,]0+)?")
+        digits = written.str.replace(r"[.,]0{1,2}$|\D", "", regex=True)
+        return digits.where(is_grouped, written)
+    # A column of whole numbers with a gap in it comes out of pandas or R as 5101.0.
+    if all((has_form(own, r"\d+\.0") | own.isna()).all() for own in _first_and_all(written)):
+        return written.str.removesuffix(".0")
+    return written
+
+
+def _first_and_all(column: pd.Series) -> tuple[pd.Series, pd.Series]:
+    return column.iloc[:100], column
+
+
+def _blank_missing(cells: pa.Table, kinds: dict[str, str]) -> dict[str, pd.Series]:
+    def blank(names: list[str], spellings: list[str]) -> dict[str, tuple[pd.Series, bool]]:
+        return side_by_side(lambda name: _blank(cells[name], spellings), names)
+
+    typed = blank(
+        [name for name in kinds if kinds[name] != "text"], _MISSING + _MISSING_UNLESS_TEXT
+    )
     # A file that writes NA for a missing number or time, as R does, means the same by it in text.
-    in_text = _MISSING + ["NA"] * any((cells[name] == "NA").any() for name in typed)
+    in_text = _MISSING + ["NA"] * any(has_na for _, has_na in typed.values())
+    text = blank([name for name in kinds if name not in typed], in_text)
+    return {name: values for name, (values, _) in (typed | text).items()}
 
-    def blank(name: str) -> pd.Series:
-        missing = _MISSING + _MISSING_UNLESS_TEXT if name in typed else in_text
-        is_missing = pc.is_in(pa.array(cells[name]), pa.array(missing, pa.large_string()))
-        return cells[name].mask(is_missing.to_numpy(zero_copy_only=False))
 
-    return side_by_side(blank, kinds)
+def _blank(column: pa.ChunkedArray, spellings: list[str]) -> tuple[pd.Series, bool]:
+    """Return a column with the spellings made null, and whether "NA" was among those found.
+
+    Few values begin as any of the spellings does, and only those are looked up.
+    """
+    values = (column.fill_null("") if column.null_count else column).cast(pa.large_string())
+    values = pa.concat_arrays([pa.array([], values.type), *values.chunks])
+    _, offsets, data = values.buffers()
+    starts = np.frombuffer(offsets, np.int64, len(values) + 1)
+    has_value, has_na = starts[1:] > starts[:-1], False
+    if has_value.any():
+        is_initial = np.isin(np.arange(256), [word.encode()[0] for word in spellings if word])
+        initials = np.frombuffer(data, np.uint8).take(starts[:-1], mode="clip")
+        suspects = np.flatnonzero(is_initial.take(initials) & has_value)
+        found = pc.index_in(values.take(suspects), pa.array(spellings, values.type))
+        has_value[suspects] = found.is_null().to_numpy(zero_copy_only=False)
+        has_na = "NA" in [spellings[index] for index in found.drop_null().unique().to_pylist()]
+    validity = pa.py_buffer(np.packbits(has_value, bitorder="little"))
+    blanked = pa.Array.from_buffers(values.type, len(values), [validity, offsets, data])
+    return pd.Series(blanked, dtype="str"), has_na

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 def _call_key(calls: pd.DataFrame) -> pd.Series:
+    if not calls["call_id"].hasnans:
+        return calls["call_id"]
     unnamed = calls[calls["call_id"].isna()]
     ship = unnamed["vessel_name"].str.upper().str.replace(r"\s+", " ", regex=True)
     # The berth comes last: in an anonymised log it still tells two ships at one time apart.
@@ -30,8 +32,8 @@ VESSEL_CALLS = Feed(
         Column("terminal"),
         Column("berth"),
         Column("vessel_name"),
-        Column("imo"),
-        Column("mmsi"),
+        Column("imo", is_numeral=True),
+        Column("mmsi", is_numeral=True),
         Column("call_sign"),
         Column("carrier"),
         Column("service"),
@@ -57,6 +59,7 @@ VESSEL_CALLS = Feed(
     ),
     required=(("planned_berthing_at", "berthed_at"),),
     key=_call_key,
+    revision=1,
     steady_time="berthed_at",
     intervals=(
         Interval("berth_hours", "berthed_at", "unberthed_at", usual=(0.25, 240)),
