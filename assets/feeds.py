@@ -29,7 +29,7 @@ def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefiniti
     name, suite = raw(feed).name, describe_suite(feed)
     own_checks = {
         "files_are_accepted": "No file in the inbox is refused.",
-        "rows_are_accepted": "No row of the files just read was rejected.",
+        "rows_are_accepted": "No row of the files just read was rejected or left for later.",
     }
 
     def specs(checks: dict[str, str]) -> list[dg.AssetCheckSpec]:
@@ -62,7 +62,7 @@ def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefiniti
             },
             check_results=[
                 _verdict("files_are_accepted", done.refusals, dg.AssetCheckSeverity.ERROR),
-                _verdict("rows_are_accepted", done.rejects, WARN),
+                _verdict("rows_are_accepted", done.warnings, WARN),
             ],
         )
 

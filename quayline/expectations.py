@@ -7,14 +7,18 @@ minutes given as hours or two columns swapped, and only warn.
 import hashlib
 import json
 from dataclasses import asdict, dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from quayline.datasets import raw
 from quayline.feeds.declaration import Feed
 from quayline.files import replacing
+from quayline.key_drift import days_moved
 from quayline.lake import Lake
-from quayline.ledger import Ledger
+from quayline.ledger import Delivery, Ledger
 from quayline.site import Site
 
 MOSTLY = 0.97
@@ -74,65 +78,81 @@ def check_latest(site: Site, feed: Feed) -> list[Verdict]:
     if cache.exists() and (kept := json.loads(cache.read_text()))["digest"] == digest:
         return [Verdict(**verdict) for verdict in kept["verdicts"]]
 
-    rows = Lake(site).head(raw(feed), dict.fromkeys(own.part for own in batch), MOST_ROWS_JUDGED)
-    rows = rows[rows["_delivery"].isin([own.delivery for own in batch])]
-    if time := feed.steady_time:
-        every = Lake(site).read(raw(feed), [delivery.part for delivery in loaded], ["_key", time])
-        times = every.groupby("_key", sort=False)[time]
-        days = (times.max() - times.min()) / pd.Timedelta(days=1)
-        rows[DAYS_MOVED] = days.reindex(rows["_key"]).to_numpy()
-    verdicts = validate(rows, feed)
+    verdicts = _validate(_measures(Lake(site), feed, batch, loaded), feed)
     with replacing(cache) as draft:
         draft.write_text(json.dumps({"digest": digest, "verdicts": list(map(asdict, verdicts))}))
     return verdicts
 
 
-def validate(rows: pd.DataFrame, feed: Feed) -> list[Verdict]:
+def _measures(
+    lake: Lake, feed: Feed, batch: list[Delivery], loaded: list[Delivery]
+) -> dict[str, np.ndarray]:
+    """Return the values that each expectation judges, or nothing if the batch has no rows."""
+    ranged = [own.name for own in feed.columns if own.usual]
+    times = [name for own in feed.intervals for name in (own.start, own.end)]
+    needed = {"_delivery", *ranged, *times, feed.key and "_key", feed.steady_time}
+    parts = dict.fromkeys(own.part for own in batch)
+    rows = lake.head(raw(feed), parts, MOST_ROWS_JUDGED, list(filter(None, needed)))
+    if any(own.is_small for own in batch):
+        rows = rows[rows["_delivery"].isin([own.delivery for own in batch])]
     if rows.empty:
+        return {}
+
+    measures = {name: rows[name].to_numpy(float, na_value=np.nan) for name in ranged}
+    for own in feed.intervals:
+        measures[own.name] = (rows[own.end] - rows[own.start]).to_numpy() / np.timedelta64(1, "h")
+    if feed.key:
+        keys = pa.chunked_array(rows["_key"]).combine_chunks().dictionary_encode()
+        # A key that comes again in a later delivery is an update, not a repeat.
+        numbers = rows["_delivery"].to_numpy() * len(rows) + keys.indices.to_numpy()
+        measures[KEYS_ARE_DISTINCT] = numbers
+        if feed.steady_time:
+            is_whole = len(rows) == sum(own.rows_accepted for own in batch)
+            others = [own for own in loaded if not is_whole or own.read_at != batch[0].read_at]
+            measures[DAYS_MOVED] = days_moved(lake, feed, keys, rows[feed.steady_time], others)
+    return measures
+
+
+def _validate(measures: dict[str, np.ndarray], feed: Feed) -> list[Verdict]:
+    if not measures:
         return [Verdict(name, True, "No rows.") for name in describe_suite(feed)]
 
     import great_expectations as gx
     from great_expectations.data_context.types.base import ProgressBarsConfig
 
-    ranges = _usual_ranges(feed)
-    hours = {i.name: (rows[i.end] - rows[i.start]) / pd.Timedelta(hours=1) for i in feed.intervals}
-    frame = rows.assign(**hours)[list(ranges)].astype(float)
-
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    suite = context.suites.add(gx.ExpectationSuite(name=feed.name))
-    if feed.key:
-        # A key that comes again in a later delivery is an update, not a repeat.
-        frame["key"] = rows.groupby(["_delivery", "_key"], sort=False).ngroup()
-        suite.add_expectation(
-            gx.expectations.ExpectColumnProportionOfUniqueValuesToBeBetween(
-                column="key", min_value=LEAST_DISTINCT_SHARE, meta={"name": KEYS_ARE_DISTINCT}
-            )
-        )
-    for name, usual in ranges.items():
-        suite.add_expectation(
-            gx.expectations.ExpectColumnValuesToBeBetween(
-                column=name,
-                min_value=usual.low,
-                max_value=usual.high,
-                mostly=usual.mostly,
-                meta={"name": f"{name}_is_usual"},
-            )
-        )
     asset = context.data_sources.add_pandas("lake").add_dataframe_asset(feed.name)
-    batch = asset.add_batch_definition_whole_dataframe("latest").get_batch({"dataframe": frame})
-    return [
-        Verdict(
-            outcome.expectation_config.meta["name"], bool(outcome.success), _finding(outcome.result)
+    batches = asset.add_batch_definition_whole_dataframe("latest")
+
+    # A frame for each, since the library copies all of a frame's columns for each of its metrics.
+    def judge(values: np.ndarray, expectation: gx.expectations.Expectation) -> Any:
+        batch = batches.get_batch({"dataframe": pd.DataFrame({"value": values}, copy=False)})
+        return batch.validate(expectation, result_format="BASIC")
+
+    verdicts = []
+    if feed.key:
+        distinct = gx.expectations.ExpectColumnProportionOfUniqueValuesToBeBetween(
+            column="value", min_value=LEAST_DISTINCT_SHARE
         )
-        for outcome in batch.validate(suite).results
-    ]
+        outcome = judge(measures[KEYS_ARE_DISTINCT], distinct)
+        finding = f"{outcome.result['observed_value']:.0%} are distinct."
+        verdicts.append(Verdict(KEYS_ARE_DISTINCT, bool(outcome.success), finding))
+    for name, usual in _usual_ranges(feed).items():
+        between = gx.expectations.ExpectColumnValuesToBeBetween(
+            column="value", min_value=usual.low, max_value=usual.high, mostly=usual.mostly
+        )
+        values = measures[name]
+        # If the least and the greatest are usual then so are the million between them.
+        outcome = judge(np.array([np.fmin.reduce(values), np.fmax.reduce(values)]), between)
+        if outcome.result["unexpected_count"]:
+            outcome = judge(values, between)
+        finding = _finding(outcome.result, int(np.count_nonzero(~np.isnan(values))))
+        verdicts.append(Verdict(f"{name}_is_usual", bool(outcome.success), finding))
+    return verdicts
 
 
-def _finding(result: dict) -> str:
-    if "observed_value" in result:
-        return f"{result['observed_value']:.0%} are distinct."
-    known = result["element_count"] - result["missing_count"]
+def _finding(result: dict, known: int) -> str:
     examples = ", ".join(f"{value:,.6g}" for value in result["partial_unexpected_list"][:3])
     finding = f"{result['unexpected_count']:,} of {known:,} values are unusual"
     return f"{finding}, such as {examples}." if examples else f"{finding}."

@@ -1,6 +1,6 @@
 """Parquet datasets: what Python hands to dbt, and dbt to Python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -31,6 +31,12 @@ def moment_part(model: str, moment: pd.Timestamp) -> str:
     return f"{model}-{moment.tz_convert('UTC'):%Y%m%dT%H%M%S}"
 
 
+def _joined(dataset: Dataset, tables: list[pa.Table], columns: list[str] | None) -> pa.Table:
+    """Join parts, of which the older ones may lack columns."""
+    empty = dataset.schema.empty_table().select(columns or dataset.schema.names)
+    return pa.concat_tables([empty, *tables], promote_options="default")
+
+
 @dataclass(frozen=True)
 class Lake:
     site: Site
@@ -52,24 +58,32 @@ class Lake:
             for rows in filter(len, batches):
                 file.write_table(rows.select(schema.names).cast(schema))
 
-    def head(self, dataset: Dataset, parts: Iterable[str], most: int) -> pd.DataFrame:
+    def head(
+        self, dataset: Dataset, parts: Iterable[str], most: int, columns: list[str] | None = None
+    ) -> pd.DataFrame:
         """Return the first rows of those of the parts that exist."""
-        paths = (self.path(dataset, part) for part in parts)
-        tables = [dataset.schema.empty_table()]
-        for file in (pq.ParquetFile(path) for path in paths if path.exists()):
+        tables: list[pa.Table] = []
+        for file in self._files(dataset, parts):
             if (wanted := most - sum(map(len, tables))) <= 0:
                 break
-            tables += map(pa.table, islice(file.iter_batches(wanted), 1))
-        return pa.concat_tables(tables, promote_options="default").to_pandas()
+            tables += map(pa.table, islice(file.iter_batches(wanted, columns=columns), 1))
+        return _joined(dataset, tables, columns).to_pandas(split_blocks=True)
 
     def read(
         self, dataset: Dataset, parts: Iterable[str], columns: list[str] | None = None
     ) -> pd.DataFrame:
         """Return the rows of those of the parts that exist."""
+        return self.read_arrow(dataset, parts, columns).to_pandas()
+
+    def read_arrow(
+        self, dataset: Dataset, parts: Iterable[str], columns: list[str] | None = None
+    ) -> pa.Table:
+        tables = [file.read(columns) for file in self._files(dataset, parts)]
+        return _joined(dataset, tables, columns)
+
+    def _files(self, dataset: Dataset, parts: Iterable[str]) -> Iterator[pq.ParquetFile]:
         paths = (self.path(dataset, part) for part in parts)
-        tables = [pq.ParquetFile(path).read(columns) for path in paths if path.exists()]
-        everything = [dataset.schema.empty_table().select(columns or dataset.schema.names), *tables]
-        return pa.concat_tables(everything, promote_options="default").to_pandas()
+        return (pq.ParquetFile(path) for path in paths if path.exists())
 
     def remove(self, dataset: Dataset, part: str) -> None:
         self.path(dataset, part).unlink(missing_ok=True)

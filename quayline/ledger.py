@@ -1,11 +1,12 @@
 """The ledger: every file content that a feed has received, and what came of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-import pandas as pd
+import numpy as np
+import pyarrow as pa
 
 from quayline.datasets import DELIVERIES
 from quayline.feeds import FEEDS
@@ -26,6 +27,7 @@ class Delivery:
         read_with: A digest of the settings that it was last read with.
         reason: Why it was refused. Beside the status "accepted": why today's settings cannot
             read it, so that it keeps the rows that earlier settings gave.
+        completed_by: The delivery that has all of this one, which was cut off within a line.
     """
 
     feed: str
@@ -44,6 +46,7 @@ class Delivery:
     rows_rejected: int = 0
     reason: str | None = None
     notes: str | None = None
+    completed_by: int | None = None
 
     @property
     def part(self) -> str:
@@ -72,23 +75,34 @@ class Delivery:
         return self.reason is not None and self.is_in_inbox and not self.is_withdrawn
 
 
+_FIELDS = [field.name for field in fields(Delivery)]
+
+
+def _values(column: pa.ChunkedArray) -> list:
+    """Convert each distinct value once: the deliveries of a night share most of theirs."""
+    encoded = column.combine_chunks().dictionary_encode("encode")
+    return np.array(encoded.dictionary.to_pylist(), object)[encoded.indices.to_numpy()].tolist()
+
+
 class Ledger:
     def __init__(self, site: Site, feed: str) -> None:
         self.site, self.feed = site, feed
-        rows = Lake(site).read(DELIVERIES, [feed])
-        records = rows.astype(object).where(rows.notna(), None).to_dict("records")
-        self.deliveries = [Delivery(**record) for record in records]
+        self._saved = Lake(site).read_arrow(DELIVERIES, [feed])
+        self.deliveries = list(map(Delivery, *map(_values, self._saved.select(_FIELDS).columns)))
 
     def save(self) -> None:
-        Lake(self.site).write(DELIVERIES, self.feed, pd.DataFrame(map(vars, self.deliveries)))
+        rows = pa.Table.from_pylist(list(map(vars, self.deliveries)), DELIVERIES.schema)
+        if not rows.equals(self._saved):
+            Lake(self.site).write(DELIVERIES, self.feed, rows)
+            self._saved = rows
 
     def latest_by_file(self) -> dict[str, Delivery]:
         return {delivery.file: delivery for delivery in self.deliveries}
 
-    def unseen(self) -> list[InboxFile]:
-        """Return the inbox's files that are new or were touched since the last ingest."""
+    def unseen(self, files: list[InboxFile] | None = None) -> list[InboxFile]:
+        """Return those of the inbox's files that are new or were touched since the last ingest."""
         signatures = {name: last.signature for name, last in self.latest_by_file().items()}
-        files = feed_files(self.site, self.feed)
+        files = feed_files(self.site, self.feed) if files is None else files
         return [file for file in files if signatures.get(file.name) != file.signature]
 
     def copy_path(self, sha256: str, file: str) -> Path:

@@ -40,6 +40,7 @@ DELIVERIES = Dataset(
         rows_rejected=WHOLE,
         reason=TEXT,
         notes=TEXT,
+        completed_by=WHOLE,
     ),
 )
 

@@ -35,7 +35,7 @@ def test_a_later_simulation_continues_an_earlier_one():
 def test_the_demos_files_pass_the_real_reader_whole(tmp_path):
     site = write_demo(tmp_path / "demo", datetime(2012, 2, 3, tzinfo=UTC), years=0.5)
     done = ingest(site, VESSEL_CALLS)
-    assert (done.refusals, done.rejects) == ([], [])
+    assert (done.refusals, done.warnings) == ([], [])
     assert [each.file for each in done.read if each.rows_accepted] == [
         "calls_2011.csv",
         "calls_2012.csv",

@@ -28,7 +28,7 @@ def port(tmp_path_factory):
     site = Site.create(tmp_path_factory.mktemp("ais"))
     ais_files.write(site, timeline())
     done = ingest(site, AIS)
-    assert done.refusals + done.rejects == []
+    assert done.refusals + done.warnings == []
     update_tracks(site, NOW)
     return site
 

@@ -78,7 +78,7 @@ def test_rejected_rows_are_counted_and_the_first_is_named(site):
     drop(site, "export.csv", A + "B,soon\n")
     done = ingest(site, VESSEL_CALLS)
     assert (done.read[0].rows_accepted, done.read[0].rows_rejected) == (1, 1)
-    assert "export.csv: 1 of 2 rows rejected, first row 3: berthed_at 'soon'" in done.rejects[0]
+    assert "export.csv: 1 of 2 rows rejected, first row 3: berthed_at 'soon'" in done.warnings[0]
 
 
 def test_changed_settings_read_stored_files_again(site):

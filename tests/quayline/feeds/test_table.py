@@ -149,7 +149,7 @@ def test_a_bad_row_is_rejected_alone_with_its_number_and_reason(read):
         "c,2026-03-14 08:00,,-5\n"
         "d,2026-03-14 08:00,,5.5\n"
         "e,2026-03-14 08:00,,5,extra\n"
-        "Total,,,20\n"
+        "g,,,20\n"
         "f,2026-03-14 08:00,2026-03-1"
     )
     reasons = dict(zip(reading.rejected["row"], reading.rejected["reason"], strict=True))
