@@ -1,6 +1,8 @@
 """`quayline run`: both jobs in this process, with progress in plain words."""
 
 import os
+import shutil
+import sqlite3
 import sys
 import time
 import uuid
@@ -10,6 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import dagster as dg
+from sqlalchemy.exc import DBAPIError
 
 from assets.metadata import PROGRESS, SUMMARY
 from assets.resources import AS_OF_TAG, WHEN_DUE_TAG
@@ -19,6 +22,7 @@ from dagster_project.findings import Findings
 from dagster_project.instance import open_instance
 from dagster_project.summary import summarize
 from quayline.alerts import alert
+from quayline.errors import QuaylineError
 from quayline.inbox import stray_files
 from quayline.output import printable
 from quayline.site import Site
@@ -60,6 +64,29 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
     """Refresh a site. Return whether nothing failed and no file was refused."""
     progress = Progress()
     progress.say("site", f"{site.settings.site.name}, in {site.root}")
+    try:
+        succeeded = _run_jobs(site, as_of, retrain, progress)
+    except BrokenPipeError:
+        raise
+    except (QuaylineError, OSError, sqlite3.Error, DBAPIError) as error:
+        # Outside any step, as when a full disk has no room for Dagster's own history.
+        succeeded, cause = False, getattr(error, "orig", error)
+        room = shutil.disk_usage(site.root).free // 2**20
+        progress.errors.append(f"The run stopped, with {room:,} MiB free on its disk: {cause}")
+    progress.warnings += [
+        f"inbox/{name} is in no feed's folder, so it is not read. Move it to one, such as "
+        "inbox/vessel_calls/."
+        for name in stray_files(site)
+    ]
+    sys.stdout.flush()
+    for kind, messages in (("warning", progress.warnings), ("error", progress.errors)):
+        for message in messages:
+            print(f"{kind}: {message}", file=sys.stderr)
+    alert(site, progress.errors)
+    return succeeded and not progress.errors
+
+
+def _run_jobs(site: Site, as_of: datetime | None, retrain: bool, progress: Progress) -> bool:
     definitions = build_definitions(site, as_of)
     tags = {AS_OF_TAG: as_of.isoformat()} if as_of else {}
     if retrain:
@@ -94,14 +121,4 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
             "The earlier warehouse stays." if site.warehouse.exists() else "There is no warehouse."
         )
         progress.errors.append(f"Nothing was published. {kept}")
-    progress.warnings += [
-        f"inbox/{name} is in no feed's folder, so it is not read. Move it to one, such as "
-        "inbox/vessel_calls/."
-        for name in stray_files(site)
-    ]
-    sys.stdout.flush()
-    for kind, messages in (("warning", progress.warnings), ("error", progress.errors)):
-        for message in messages:
-            print(f"{kind}: {message}", file=sys.stderr)
-    alert(site, progress.errors)
-    return all(succeeded.values()) and not progress.errors
+    return all(succeeded.values())

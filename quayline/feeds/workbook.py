@@ -8,7 +8,14 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from quayline.errors import QuaylineError, suggest
-from quayline.feeds.cells import HEADER_SEARCH_ROWS, Cells, find_header, text_columns, value_text
+from quayline.feeds.cells import (
+    HEADER_SEARCH_ROWS,
+    Cells,
+    check_shape,
+    find_header,
+    text_columns,
+    value_text,
+)
 from quayline.feeds.unpack import check_archive_size
 
 # A workbook may hold a sheet for each month, beside a cover and summaries. A sheet is read if it
@@ -54,6 +61,7 @@ def _read_sheets(data: bytes, sheet: str | None) -> dict[str, dict[int, list[str
 
 def _filled_rows(sheet: CalamineSheet) -> dict[int, list[str]]:
     """Return the rows that hold anything, by number. A failed formula reads as #REF! or such."""
+    check_shape(sheet.total_height, sheet.total_width)
     every_row: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = {
         number: [value_text(value) for value in row]
