@@ -63,6 +63,13 @@ def check_shape(rows: int, width: int) -> None:
         raise QuaylineError(f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Split it.")
 
 
+def spans(chunk: pa.StringArray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return where each value starts and ends, and the bytes in which it does. None is copied."""
+    _, offsets, text = chunk.buffers()
+    bounds = np.frombuffer(offsets or bytes(4), np.int32)[chunk.offset :][: len(chunk) + 1]
+    return bounds[:-1], bounds[1:], np.frombuffer(text or b"_", np.uint8)
+
+
 def holds_byte(column: pa.ChunkedArray, wanted: bytes) -> bool:
     """Say whether any value may hold one of the bytes, far sooner than a search of each would."""
     texts = [np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in column.chunks]
@@ -131,10 +138,9 @@ def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedAr
 def tidy(cells: Cells) -> Cells:
     """Trim every cell, and drop what is not a row: empty lines, totals and the header again."""
     headings = [heading.strip() for heading in cells.headings]
-    trimmed = side_by_side(
-        lambda i: pc.utf8_trim_whitespace(cells.columns[i]), range(len(headings))
+    columns = list(
+        side_by_side(lambda i: _trimmed(cells.columns[i]), range(len(headings))).values()
     )
-    columns = list(trimmed.values())
     empty, again = (_rows_equal_to(row, columns) for row in ([""] * len(headings), headings))
     totals, rows = _total_rows(columns), cells.rows
     if len(dropped := np.concatenate([empty, again, totals])):
@@ -147,6 +153,19 @@ def tidy(cells: Cells) -> Cells:
         if len(found)
     ]
     return Cells(headings, columns, rows, cells.part, cells.broken, notes)
+
+
+def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Trim the chunks that may need it. Few do, and a copy costs more than a look."""
+
+    def may_be_padded(chunk: pa.StringArray) -> bool:
+        starts, ends, text = spans(chunk)
+        edges = (text.take(places, mode="clip").view(np.int8) for places in (starts, ends - 1))
+        # As signed numbers, the bytes of spaces beyond ASCII lie below the ordinary one too.
+        return any((edge <= ord(" ")).any() for edge in edges)
+
+    chunks = [pc.utf8_trim_whitespace(own) if may_be_padded(own) else own for own in column.chunks]
+    return pa.chunked_array(chunks, column.type)
 
 
 def _where(is_chosen: pa.ChunkedArray) -> np.ndarray:

@@ -17,7 +17,7 @@ EARLIEST, LATEST = pd.Timestamp("1971-01-01", tz="UTC"), pd.Timestamp("2100-01-0
 
 # What terminal systems write for "not yet".
 PLACEHOLDER = (
-    r"^(0+([-/.]0+[-/.]0+)?|0001-01-01|1899-12-3[01]|1900-01-0[01]|1970-01-01|9999-12-31)([ T].*)?$"
+    r"(0+([-/.]0+[-/.]0+)?|0001-01-01|1899-12-3[01]|1900-01-0[01]|1970-01-01|9999-12-31)([ T].*)?"
 )
 
 _DAY_WITHOUT_SPACES = r"\d{1,4}[-/.]\w{1,9}[-/.]\d{1,4}"
@@ -88,7 +88,7 @@ def _read_iso(text: pd.Series) -> Clocks | None:
             # A cast that fails is slow, and goes on to the column's end.
             values[:100].cast(pa.timestamp("us", zone))
             clock = values.cast(pa.timestamp("us", zone)).to_numpy(zero_copy_only=False)
-            return clock, np.full(len(clock), offset)
+            return clock, np.broadcast_to(offset, len(clock))
     return None
 
 

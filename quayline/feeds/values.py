@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from quayline.feeds.cells import has_form, holds_byte, side_by_side
+from quayline.feeds.cells import has_form, holds_byte, side_by_side, spans
 from quayline.feeds.declaration import Column, Feed
 from quayline.feeds.number_forms import parse_numbers
 from quayline.feeds.times import PLACEHOLDER, parse_times
@@ -94,7 +94,7 @@ def type_rows(cells: pa.Table, feed: Feed, layout: Layout, locate: Callable[[int
             typed.reject(value.to_numpy(float, na_value=np.nan) < column.least, reason, written)
         is_unread = value.array.isna() & ~written.array.isna()
         if column.kind == "time" and is_unread.any():
-            is_unread[is_unread] = ~written[is_unread].str.match(PLACEHOLDER)
+            is_unread[is_unread] = ~has_form(written[is_unread], PLACEHOLDER)
         typed.reject(is_unread, f"{column.name} {{!r}} {_NOT_OF_KIND[column.kind]}", written)
     for group in feed.required:
         is_lacking = np.all([rows[name].array.isna() for name in group], axis=0)
@@ -122,7 +122,7 @@ def _whole(numbers: pd.Series) -> pd.Series:
 
 def _flags(text: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(text, use_na_sentinel=False)
-    return pd.Series(pd.array(distinct.str.lower().map(_FLAGS), "boolean")[codes])
+    return pd.Series(pd.array(distinct.astype("str").str.lower().map(_FLAGS), "boolean")[codes])
 
 
 def _text(written: pd.Series, declared: Column) -> pd.Series:
@@ -144,35 +144,39 @@ def _first_and_all(column: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 
 def _blank_missing(cells: pa.Table, kinds: dict[str, str]) -> dict[str, pd.Series]:
-    def blank(names: list[str], spellings: list[str]) -> dict[str, tuple[pd.Series, bool]]:
-        return side_by_side(lambda name: _blank(cells[name], spellings), names)
+    met: set[str] = set()
 
-    typed = blank(
-        [name for name in kinds if kinds[name] != "text"], _MISSING + _MISSING_UNLESS_TEXT
-    )
+    def blank(name: str, spellings: list[str], dtype: object) -> pd.Series:
+        return pd.Series(_blanked(cells[name], spellings, met), dtype=dtype)
+
+    # In this type the values stay where they are. They are only read.
+    unless_text, in_place = _MISSING + _MISSING_UNLESS_TEXT, pd.ArrowDtype(pa.string())
+    texts = [name for name, kind in kinds.items() if kind == "text"]
+    others = [name for name in kinds if name not in texts]
+    typed = side_by_side(lambda name: blank(name, unless_text, in_place), others)
     # A file that writes NA for a missing number or time, as R does, means the same by it in text.
-    in_text = _MISSING + ["NA"] * any(has_na for _, has_na in typed.values())
-    text = blank([name for name in kinds if name not in typed], in_text)
-    return {name: values for name, (values, _) in (typed | text).items()}
+    in_text = _MISSING + ["NA"] * ("NA" in met)
+    return typed | side_by_side(lambda name: blank(name, in_text, "str"), texts)
 
 
-def _blank(column: pa.ChunkedArray, spellings: list[str]) -> tuple[pd.Series, bool]:
-    """Return a column with the spellings made null, and whether "NA" was among those found.
+def _blanked(column: pa.ChunkedArray, spellings: list[str], met: set[str]) -> pa.ChunkedArray:
+    """Return a column with the spellings made null, and add those that it has to ``met``.
 
     Few values begin as any of the spellings does, and only those are looked up.
     """
-    values = (column.fill_null("") if column.null_count else column).cast(pa.large_string())
-    values = pa.concat_arrays([pa.array([], values.type), *values.chunks])
-    _, offsets, data = values.buffers()
-    starts = np.frombuffer(offsets, np.int64, len(values) + 1)
-    has_value, has_na = starts[1:] > starts[:-1], False
-    if has_value.any():
-        is_initial = np.isin(np.arange(256), [word.encode()[0] for word in spellings if word])
-        initials = np.frombuffer(data, np.uint8).take(starts[:-1], mode="clip")
-        suspects = np.flatnonzero(is_initial.take(initials) & has_value)
-        found = pc.index_in(values.take(suspects), pa.array(spellings, values.type))
-        has_value[suspects] = found.is_null().to_numpy(zero_copy_only=False)
-        has_na = "NA" in [spellings[index] for index in found.drop_null().unique().to_pylist()]
-    validity = pa.py_buffer(np.packbits(has_value, bitorder="little"))
-    blanked = pa.Array.from_buffers(values.type, len(values), [validity, offsets, data])
-    return pd.Series(blanked, dtype="str"), has_na
+    is_initial = np.zeros(256, bool)
+    is_initial[[word.encode()[0] for word in spellings if word]] = True
+    chunks, listed = [], pa.array(spellings)
+    for chunk in column.chunks:
+        starts, ends, text = spans(chunk)
+        has_value = ends > starts
+        suspects = np.flatnonzero(is_initial.take(text.take(starts, mode="clip")) & has_value)
+        if len(suspects):
+            values = chunk.take(suspects)
+            is_missing = pc.is_in(values, listed)
+            has_value[suspects] = ~is_missing.to_numpy(zero_copy_only=False)
+            met.update(values.filter(is_missing).unique().to_pylist())
+        bits = np.packbits(np.append(np.zeros(chunk.offset, bool), has_value), bitorder="little")
+        buffers = [pa.py_buffer(bits), *chunk.buffers()[1:]]
+        chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), buffers, offset=chunk.offset))
+    return pa.chunked_array(chunks, column.type)
