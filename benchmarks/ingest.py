@@ -1,4 +1,4 @@
-"""Ingesting a table, with all its checks, beside pandas with none; and a night on a long history."""
+"""Ingest with all its checks beside pandas with none, and one night after a long history."""
 
 import shutil
 import subprocess
@@ -89,7 +89,12 @@ def lines(scale: int, folder: Path) -> Iterator[Line]:
         yield Line("Table ingest, all checks", f"{len(log):,} calls, {name}", ours, peer, theirs, 1)
     if scale == 1:
         write_log(log.head(100), path, FORMS["ISO times"])
-        command = [Path(sysconfig.get_path("scripts")) / "quayline", "inspect", "vessel_calls", path]
+        command = [
+            Path(sysconfig.get_path("scripts")) / "quayline",
+            "inspect",
+            "vessel_calls",
+            path,
+        ]
         timing = timed_command(command, 3, stderr=subprocess.DEVNULL)
         yield Line("`quayline inspect`", "100 calls", timing, budget_seconds=1.5)
     else:

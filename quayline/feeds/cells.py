@@ -20,6 +20,7 @@ MAX_COLUMNS = 2_000
 # Of a table that is read whole. Its size in bytes does not bound these: empty cells take none.
 MAX_ROWS, MAX_CELLS = 20_000_000, 250_000_000
 
+_SUM = r"(-?\d+([.,' \x{a0}]\d{3})*([.,]\d+)?)?"
 _TOTAL_LABEL_COLUMNS = 2
 _TOTAL_LABELS = [
     spelling + end
@@ -187,6 +188,6 @@ def _total_rows(columns: list[pa.ChunkedArray]) -> np.ndarray:
         found = _where(pc.is_in(labels, pa.array(_TOTAL_LABELS, labels.type)))
         for column in columns:
             if len(found) and column is not labels:
-                found = found[has_form(column.take(found), r"[-+\d.,' \x{a0}%]*")]
+                found = found[has_form(column.take(found), _SUM)]
         totals.append(found)
     return np.concatenate(totals)

@@ -1,10 +1,14 @@
+import hashlib
 import shutil
+import subprocess
+import sys
 
+from quayline import inbox
 from quayline.datasets import raw
 from quayline.expectations import check_latest
 from quayline.feeds.vessel_calls import VESSEL_CALLS
 from quayline.inbox import stray_files
-from quayline.ingest import ingest
+from quayline.ingest import MOST_CRASHES, ingest
 from quayline.lake import Lake
 from tests.support import configure, drop, utc
 
@@ -74,6 +78,60 @@ def test_a_file_that_breaks_the_reader_is_refused_and_tried_again(site, monkeypa
     assert loaded(site) == ["A"]
 
 
+def test_a_file_that_keeps_killing_the_process_is_refused_and_the_others_load(site):
+    drop(site, "huge.csv", A)
+    drop(site, "good.csv", B)
+    dying = """
+import os, sys
+from quayline.feeds import FEEDS, reading
+from quayline.ingest import MOST_CRASHES, ingest
+from quayline.site import Site
+reading.read_table = lambda *arguments: os.kill(os.getpid(), 9)
+for _ in range(MOST_CRASHES):
+    if not os.fork():
+        ingest(Site.open(sys.argv[1]), FEEDS["vessel_calls"])
+    assert os.wait()[1] == 9
+"""
+    subprocess.run([sys.executable, "-c", dying, site.root], check=True)
+    [refusal] = ingest(site, VESSEL_CALLS).refusals
+    assert f"huge.csv: {MOST_CRASHES} runs died" in refusal
+    assert loaded(site) == ["B"]
+
+
+def test_a_file_that_cannot_be_copied_or_whose_rejects_cannot_be_kept_is_refused_alone(site):
+    drop(site, "uncopied.tsv", A + A)
+    blocked = f"{hashlib.sha256((A + A).encode()).hexdigest()}.tsv"
+    (site.store / "deliveries" / "vessel_calls" / blocked).mkdir(parents=True)
+    drop(site, "rejects.csv", A + "X,soon\n")
+    drop(site, "halves.jsonl", '{"\\ud800": 1, "berthed_at": "2026-03-14"}\n')
+    drop(site, "good.csv", B)
+    (site.store / "lake" / "rejected_rows" / "vessel_calls-000001.parquet").mkdir(parents=True)
+    refused = {message.split(":")[0] for message in ingest(site, VESSEL_CALLS).refusals}
+    assert {"inbox/vessel_calls/rejects.csv", "inbox/vessel_calls/uncopied.tsv"} <= refused
+    assert loaded(site)[-1] == "B"
+
+
+def test_a_file_that_is_still_being_written_waits_for_the_next_run(site, monkeypatch):
+    path = drop(site, "export.csv", A[:-7])
+    monkeypatch.setattr(inbox.time, "sleep", lambda seconds: path.write_text(A))
+    done = ingest(site, VESSEL_CALLS)
+    assert (done.read, done.refusals) == ([], [])
+    assert "export.csv is still being written" in done.warnings[0]
+    assert loaded(site, "berthed_at") == [utc("2026-03-14 00:00")]
+
+
+def test_the_last_row_of_a_copy_that_stalled_goes_when_the_rest_arrives(site, monkeypatch):
+    monkeypatch.setattr(inbox, "STILL_SECONDS", 0)
+    whole = "berthed_at,call_id\n2026-03-14,A100\n2026-03-15,A200"
+    drop(site, "export.csv", whole[:-2])
+    assert loaded(site) == ["A100", "A2"]
+    drop(site, "export.csv", whole)
+    assert loaded(site) == loaded(site) == ["A100", "A200"]
+    # A file that merely grows was whole before, and stands if the longer one is withdrawn.
+    drop(site, "export.csv", whole + "\n2026-03-16,A300")
+    assert statuses(site) == ["duplicate", "accepted", "accepted"]
+
+
 def test_rejected_rows_are_counted_and_the_first_is_named(site):
     drop(site, "export.csv", A + "B,soon\n")
     done = ingest(site, VESSEL_CALLS)
@@ -121,6 +179,34 @@ def test_an_id_that_comes_again_for_a_call_a_year_later_is_warned_of(site):
 
     ingest(configure(site, "[withdrawn]\nvessel_calls = [1]"), VESSEL_CALLS)
     assert all(verdict.passed for verdict in check_latest(site, VESSEL_CALLS))
+
+
+def test_a_night_reads_no_old_delivery_and_a_quiet_one_writes_and_loads_nothing(site):
+    def night(name, text):
+        drop(site, name, text)
+        [delivery] = ingest(site, VESSEL_CALLS).read
+        return delivery, [own.name for own in check_latest(site, VESSEL_CALLS) if not own.passed]
+
+    first, _ = night("1.csv", A)
+    assert night("2.csv", B)[1] == []
+    Lake(site).path(raw(VESSEL_CALLS), first.part).write_text("no longer Parquet")
+    assert night("3.csv", A.replace("2026", "2027"))[1] == ["days_moved_is_usual"]
+
+    quiet = """
+import sys
+from quayline.expectations import check_latest
+from quayline.feeds import FEEDS
+from quayline.ingest import ingest
+from quayline.site import Site
+site = Site.open(sys.argv[1])
+for feed in FEEDS.values():
+    ingest(site, feed)
+    check_latest(site, feed)
+assert "great_expectations" not in sys.modules
+"""
+    before = {path: path.stat().st_mtime_ns for path in site.store.rglob("*")}
+    subprocess.run([sys.executable, "-c", quiet, site.root], check=True)
+    assert {path: path.stat().st_mtime_ns for path in site.store.rglob("*")} == before
 
 
 def test_a_withdrawn_file_stays_withdrawn_under_another_name(site):

@@ -8,13 +8,14 @@ import os
 import re
 import signal
 import sys
+from pathlib import Path
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost", "", None)
 KILL_AT = os.environ.get("WATCH_KILL_AT")
 
 
 def _note(line):
-    with open(os.environ["WATCH_LOG"], "a") as log:
+    with Path(os.environ["WATCH_LOG"]).open("a") as log:
         print(line, file=log)
 
 
@@ -37,5 +38,5 @@ def _check(host):
         raise OSError(f"{host} is beyond loopback")
 
 
-_note(f"process {os.path.basename(sys.orig_argv[1])}")
+_note(f"process {Path(sys.orig_argv[1]).name}")
 sys.addaudithook(_watch)

@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from openpyxl import Workbook
 
 from quayline.errors import QuaylineError
-from quayline.feeds import unpack
+from quayline.feeds import cells, formats, unpack
 from quayline.feeds.table import read_table
 from quayline.feeds.vessel_calls import VESSEL_CALLS
 from quayline.settings import Layout
+from tests.quayline.feeds.spreadsheets import workbook
 from tests.support import utc
 
 HEADER = "call_id,vessel_name,berthed_at,load_moves,length_m"
@@ -45,19 +45,6 @@ def assert_is_clean(reading):
     assert rows["berthed_at"].tolist() == [utc("2026-03-13 23:20"), utc("2026-03-15 10:00")]
     assert rows["load_moves"].tolist() == [1260, 98]
     assert rows["length_m"].fillna(-1).tolist() == [199.125, -1]
-
-
-def workbook(merged=(), **sheets):
-    book, buffer = Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-        for cells in merged:
-            sheet.merge_cells(cells)
-    book.save(buffer)
-    return buffer.getvalue()
 
 
 def zipped(**members):
@@ -204,6 +191,45 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
     ):
         with pytest.raises(QuaylineError, match="Split it"):
             read(content, name)
+
+
+def test_a_small_file_of_too_many_rows_or_one_endless_row_is_refused(read, monkeypatch):
+    monkeypatch.setattr(cells, "MAX_CELLS", 1_000)
+    far_corner = workbook(Calls=[HEADER.split(","), *[[]] * 300, TYPED[0]])
+    for content, name in ((HEADER + "\n" * 300, "a.csv"), (far_corner, "a.xlsx")):
+        with pytest.raises(QuaylineError, match=r"1,000 cells\. Split it"):
+            read(content, name)
+    for name in ("a.csv.gz", "a.jsonl.gz"):
+        with pytest.raises(QuaylineError, match="a row is longer than 4 MiB"):
+            read(gzip.compress(b"[" * 2**23, 1), name)
+
+
+def test_json_nested_too_deeply_costs_its_own_row(read):
+    reading = read(
+        '{"berthed_at": "2026-03-14"}\n' + '{"a":' * 5_000 + "1" + "}" * 5_000, "a.jsonl"
+    )
+    assert (len(reading.accepted), reading.rejected["row"].tolist()) == (1, [2])
+
+
+def test_a_character_that_spans_two_pieces_of_the_file_is_whole(read, monkeypatch):
+    monkeypatch.setattr(formats, "_PIECE_BYTES", 1)
+    assert_is_clean(read("선박\r\n" + CLEAN.replace("\n", "\r\n"), decimal="."))
+
+
+def test_a_total_is_no_row_but_a_carrier_may_be_called_total(read):
+    reading = read("carrier,berthed_at,teu\nTotal,2026-03-14,5\nTotal,,5\n")
+    assert (len(reading.accepted), len(reading.rejected)) == (1, 0)
+    assert reading.notes == ["Skipped 1 rows of totals."]
+
+
+def test_ids_lose_a_point_only_if_all_of_them_have_gained_one(read):
+    text = (
+        "call_id,berth,imo,berthed_at\n51.0,1.0,9 321 483,2026-03-14\n52.0,1.5,IMO 9,2026-03-15\n"
+    )
+    assert read(text).accepted[["call_id", "berth", "imo"]].values.tolist() == [
+        ["51", "1.0", "9321483"],
+        ["52", "1.5", "IMO 9"],
+    ]
 
 
 def test_columns_maps_headings_and_leaves_our_own_names_working(read):
