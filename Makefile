@@ -25,7 +25,9 @@ test: install
 
 # Whole runs that are killed, starved of disk or started side by side.
 test-faults: install
-	$(PYTEST) tests/faults/test_*.py
+	test -d .venv/old-duckdb || \
+		$(BIN)/python -m pip install --quiet --no-deps --target .venv/old-duckdb "duckdb==1.4.*"
+	OLD_DUCKDB=$(CURDIR)/.venv/old-duckdb $(BIN)/pytest tests/faults/test_*.py
 
 # Two workers, with Debian's PostgreSQL and Redis started on loopback for the test alone.
 test-cluster: install

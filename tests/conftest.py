@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from quayline.files import locked
 from quayline.site import Site
 from tests.support import quayline
+from tests.watching import watched
 
 settings.register_profile(
     "seeded",
@@ -33,7 +34,7 @@ def demo(tmp_path_factory):
         if not (home / "passed").exists():
             assert not (home / "demo-site").exists(), "The demo failed in another worker."
             (home / "models.py").write_text("raise SystemExit('this hid our package')")
-            done = quayline("demo", "--years", 0.3, cwd=home)
+            done = quayline("demo", "--years", 0.3, cwd=home, env=watched(home / "watch.log"))
             assert (done.returncode, done.stderr) == (0, "")
             assert "on simulated data" in done.stdout
             (home / "passed").touch()

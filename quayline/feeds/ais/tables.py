@@ -25,6 +25,7 @@ BLOCK_BYTES = 2**24
 _WORDS = {"nav_status": vocabulary.STATUSES, "ship_type": vocabulary.SHIP_TYPES, "imo": {}}
 # A code, as in 5, 5.0, "5 - moored" or IMO9107370.
 _CODE = re.compile(r"(?i)(?:imo ?)?([0-9]{1,10})(?:[.,]0+)?(?:$| *[-:=( ] *[a-z])")
+_GROUPED_IMO = re.compile(r"^(\d)[.,' ](\d{3})[.,' ](\d{3})$")
 _LABEL = re.compile(r"(?i)\D*\(([0-9]{1,3})\)$")
 
 
@@ -66,7 +67,7 @@ class TableBlock:
         column = self.cells.columns[self.matches[name]].combine_chunks().dictionary_encode()
         codes, unknown = [], []
         for text in column.dictionary.to_pylist():
-            number = _CODE.match(text) or _LABEL.match(text)
+            number = _CODE.match(_GROUPED_IMO.sub(r"\1\2\3", text)) or _LABEL.match(text)
             code = int(number[1]) if number else _WORDS[name].get(plain(text))
             if name == "ship_type" and code:
                 code = vocabulary.NOAA_SERVICES.get(code, code)

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pandas as pd
@@ -144,3 +145,8 @@ def test_what_could_be_read_in_two_ways_is_refused_with_its_setting(feed, read):
     for setting, content in unclear.items():
         with pytest.raises(QuaylineError, match=f"`{setting}`"):
             read(content)
+
+
+def test_the_manual_lists_every_feed():
+    page = (Path(__file__).parents[3] / "docs" / "feeds.md").read_text(encoding="utf-8")
+    assert [name for name in FEEDS if f"[`{name}`](" not in page] == []
