@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -20,6 +20,7 @@ MAX_COLUMNS = 2_000
 # Of a table that is read whole. Its size in bytes does not bound these: empty cells take none.
 MAX_ROWS, MAX_CELLS = 20_000_000, 250_000_000
 
+_ROWS_WORTH_THREADS = 20_000
 _SUM = r"(-?\d+([.,' \x{a0}]\d{3})*([.,]\d+)?)?"
 _TOTAL_LABEL_COLUMNS = 2
 _TOTAL_LABELS = [
@@ -53,8 +54,10 @@ class Cells:
     notes: list[str] = field(default_factory=list)
 
 
-def side_by_side(work: Callable[[Key], Result], columns: Collection[Key]) -> dict[Key, Result]:
+def side_by_side(work: Callable[[Key], Result], columns: Mapping[Key, Sized]) -> dict[Key, Result]:
     """Work on several columns at once. Arrow lets go of the interpreter, so threads do."""
+    if all(len(column) < _ROWS_WORTH_THREADS for column in columns.values()):
+        return {name: work(name) for name in columns}
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return dict(zip(columns, pool.map(work, columns), strict=True))
 
@@ -87,7 +90,7 @@ def plain_digits(text: pd.Series) -> pd.Series:
     return pc.utf8_normalize(pa.array(text.fillna(""), pa.string()), "NFKC").to_pandas()
 
 
-def has_form(text: pd.Series | pa.ChunkedArray, pattern: str) -> np.ndarray:
+def has_form(text: pd.Series | pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
     """Match whole values with Arrow's engine, whose digits are only those that it can parse."""
     values = pa.array(text) if isinstance(text, pd.Series) else text
     matches = pc.match_substring_regex(values, f"^(?:{pattern})$")
@@ -139,9 +142,8 @@ def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedAr
 def tidy(cells: Cells) -> Cells:
     """Trim every cell, and drop what is not a row: empty lines, totals and the header again."""
     headings = [heading.strip() for heading in cells.headings]
-    columns = list(
-        side_by_side(lambda i: _trimmed(cells.columns[i]), range(len(headings))).values()
-    )
+    written = dict(enumerate(cells.columns))
+    columns = list(side_by_side(lambda i: _trimmed(written[i]), written).values())
     empty, again = (_rows_equal_to(row, columns) for row in ([""] * len(headings), headings))
     totals, rows = _total_rows(columns), cells.rows
     if len(dropped := np.concatenate([empty, again, totals])):

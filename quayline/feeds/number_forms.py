@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from quayline.errors import QuaylineError
 from quayline.feeds.cells import has_form, plain_digits, side_by_side
@@ -16,13 +17,12 @@ LARGEST = 2.0**53
 _SPACERS = " '\u2019"
 
 
-def _read(text: pd.Series, decimal: str) -> np.ndarray:
+def _read(text: pa.Array, decimal: str) -> np.ndarray:
     thousands = f"[{',' if decimal == '.' else '.'}{_SPACERS}]"
     whole = rf"(\d+|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"
     form = rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d{{1,3}})?"
-    digits = text.where(has_form(text, form)).str.replace(thousands, "", regex=True)
-    values = pa.array(digits.str.replace(",", ".")).cast(pa.float64())
-    return _within_bounds(values)
+    digits = pc.replace_substring_regex(pc.if_else(has_form(text, form), text, None), thousands, "")
+    return _within_bounds(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
 
 
 def _within_bounds(values: pa.Array) -> np.ndarray:
@@ -50,7 +50,7 @@ class _Column:
             self.text = self.text.str.replace(rf"(?i) ?({declared.unit})$", "", regex=True)
         if declared.label:
             self.text = self.text.str.replace(rf"(?i)^({declared.label}) ?", "", regex=True)
-        self.point, self.comma = _read(self.text, "."), _read(self.text, ",")
+        self.point, self.comma = (_read(pa.array(self.text), mark) for mark in ".,")
         self.is_unclear = np.abs(self.point - self.comma) > 0
         # The decimal marks that values such as 24.5 or 1.234,5 give away.
         self.marks = {
@@ -63,6 +63,7 @@ class _Column:
         self.counting_marks = set()
         if (
             declared.kind == "count"
+            and self.is_unclear.any()
             and not self.text[~np.isnan(self.point)].str.contains(r"[.,]000$").all()
         ):
             unclear = self.text[self.is_unclear]
@@ -84,7 +85,7 @@ def parse_numbers(
     # With the mark given, no column bears on another. Coordinates are too many to read singly.
     plain = side_by_side(lambda name: _read_plain(columns[name]), columns) if decimal == "." else {}
     numbers = {name: values for name, values in plain.items() if values is not None}
-    others = [name for name in columns if name not in numbers]
+    others = {name: text for name, text in columns.items() if name not in numbers}
     read = side_by_side(lambda name: _Column(columns[name], declared[name]), others)
     file_marks = set().union(*(column.marks for column in read.values()))
     counting_marks = set().union(*(column.counting_marks for column in read.values()))

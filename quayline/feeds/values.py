@@ -75,7 +75,7 @@ def type_rows(cells: pa.Table, feed: Feed, layout: Layout, locate: Callable[[int
         "count": lambda name: _whole(numbers[name]),
         "flag": lambda name: _flags(text[name]),
     }
-    values = side_by_side(lambda name: finishing[kinds[name]](name), kinds)
+    values = side_by_side(lambda name: finishing[kinds[name]](name), text)
     rows = pd.DataFrame(
         {
             name: values[name] if name in values else _empty(column.kind, len(cells))
@@ -127,20 +127,18 @@ def _flags(text: pd.Series) -> pd.Series:
 
 def _text(written: pd.Series, declared: Column) -> pd.Series:
     """Undo what spreadsheets do to names, and to ids that look like numbers."""
-    if holds_byte(pa.chunked_array(written), b"\xc2"):
+    values = pa.chunked_array(written)
+    if holds_byte(values, b"\xc2"):
         written = written.str.replace("\u00a0", " ")
-    if declared.is_numeral and holds_byte(pa.chunked_array(written), b".,' "):
+    if declared.is_numeral and holds_byte(values, b".,' "):
         is_grouped = has_form(written, r"\d+([.,' ]\d{3})*([.,]0+)?")
         digits = written.str.replace(r"[.,]0{1,2}$|\D", "", regex=True)
         return digits.where(is_grouped, written)
     # A column of whole numbers with a gap in it comes out of pandas or R as 5101.0.
-    if all((has_form(own, r"\d+\.0") | own.isna()).all() for own in _first_and_all(written)):
+    has_points = holds_byte(values, b".")
+    if has_points and (has_form(values, r"\d+\.0") | written.array.isna()).all():
         return written.str.removesuffix(".0")
     return written
-
-
-def _first_and_all(column: pd.Series) -> tuple[pd.Series, pd.Series]:
-    return column.iloc[:100], column
 
 
 def _blank_missing(cells: pa.Table, kinds: dict[str, str]) -> dict[str, pd.Series]:
@@ -151,8 +149,8 @@ def _blank_missing(cells: pa.Table, kinds: dict[str, str]) -> dict[str, pd.Serie
 
     # In this type the values stay where they are. They are only read.
     unless_text, in_place = _MISSING + _MISSING_UNLESS_TEXT, pd.ArrowDtype(pa.string())
-    texts = [name for name, kind in kinds.items() if kind == "text"]
-    others = [name for name in kinds if name not in texts]
+    texts = {name: cells[name] for name, kind in kinds.items() if kind == "text"}
+    others = {name: cells[name] for name in kinds if name not in texts}
     typed = side_by_side(lambda name: blank(name, unless_text, in_place), others)
     # A file that writes NA for a missing number or time, as R does, means the same by it in text.
     in_text = _MISSING + ["NA"] * ("NA" in met)
