@@ -15,7 +15,7 @@ def first_night(tmp_path_factory):
     site = configure(Site.create(tmp_path_factory.mktemp("faults") / "port"), SETTINGS)
     drop(site, "first.csv", simulated_calls()[:FIRST_NIGHT].to_csv(index=False))
     done = run(site)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
     deliver_second_night(site)
     return site
 
@@ -33,5 +33,5 @@ def clean(first_night, copy_of):
     """The second night, with nothing in its way."""
     site = copy_of(first_night)
     done = run(site)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
     return site

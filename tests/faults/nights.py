@@ -2,8 +2,6 @@
 
 import subprocess
 
-import pandas as pd
-
 from quayline.sql import query
 from tests.support import SCRIPTS, drop, simulated_calls
 from tests.watching import watched
@@ -57,5 +55,4 @@ def mart(site, name):
 def assert_same_marts(site, other, *names):
     listed = [query(each, "show tables")["name"].to_pylist() for each in (site, other)]
     assert listed[0] == listed[1]
-    for name in names or listed[0]:
-        pd.testing.assert_frame_equal(mart(site, name), mart(other, name), obj=name)
+    assert [own for own in names or listed[0] if not mart(site, own).equals(mart(other, own))] == []

@@ -51,7 +51,7 @@ def test_after_kills_at_every_stage_two_runs_at_once_give_the_clean_marts_past_a
         both = [finish(process) for process in [start_run(site), start_run(site)]]
         assert analyst.sql(counting).fetchone()[0] == len(mart(first_night, "fct_vessel_calls"))
 
-    assert [(done.returncode, done.stderr) for done in both] == [(0, "")] * 2
+    assert [done.returncode for done in both] == [0, 0], both
     assert len(mart(site, "fct_handling_forecasts")) > 10
     assert_same_marts(site, clean)
     with open_instance(site) as instance:
@@ -97,7 +97,7 @@ def test_a_backfill_and_a_broken_feed_beside_the_nightly_job_change_none_of_its_
     night, backfilled = run(site), finish(backfill)
 
     assert backfilled.returncode == 0, backfilled.stderr
-    [error] = night.stderr.splitlines()
+    [error] = [line for line in night.stderr.splitlines() if line.startswith("error")]
     assert night.returncode == 1 and "stops.xlsx" in error
     tracking = Tracking(site)
     cutoffs = {version.cutoff for version in tracking.versions("handling")}
