@@ -10,7 +10,7 @@ MOMENT = "2010-03-20T06:00"
 FIRST_NIGHT, SECOND_NIGHT = 100, 420
 SETTINGS = "history_starts = 2010-01-01\n[handling]\nseeds = 1\n"
 # When a file came and how often a training was begun are history, and no result.
-HISTORY = ("received_at", "read_at", "model_version", "trained_at", "mlflow_run_id")
+HISTORY = ("received_at", "last_received_at", "read_at", "model_version")
 
 
 def deliver_second_night(site):
