@@ -69,7 +69,8 @@ class Tracking:
 
         # Two first uses of one SQLite file would race each other's migrations.
         with self.alone():
-            self.folder.mkdir(parents=True, exist_ok=True)
+            if not (self.exists or self.is_remote):
+                self._make_database()
             mlflow.set_tracking_uri(self.uri)
             mlflow.set_registry_uri(self.uri)
             client = mlflow.MlflowClient(self.uri, self.uri)
@@ -77,6 +78,16 @@ class Tracking:
             if not self.is_remote:
                 self._follow_move()
         return client
+
+    def _make_database(self) -> None:
+        """Make it aside: MLflow can neither open nor mend one whose making was cut short."""
+        from mlflow import MlflowClient
+
+        with tempfile.TemporaryDirectory() as folder, replacing(self.database) as draft:
+            uri = f"sqlite:///{folder}/mlflow.db"
+            MlflowClient(uri, uri).search_registered_models(max_results=1)
+            with closing(sqlite3.connect(f"{folder}/mlflow.db")) as made:
+                made.execute("vacuum into ?", [str(draft)])
 
     def alone(self) -> AbstractContextManager:
         """Keep out trainings that run side by side, from whatever looks before it writes."""
