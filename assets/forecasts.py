@@ -8,7 +8,7 @@ import pandas as pd
 
 from assets.domain import Months
 from assets.metadata import IDLE, PROGRESS, ROW_COUNT, SUMMARY, picture, table
-from assets.queues import ANY, GPU, on_queue
+from assets.queues import ANY, on_queue
 from assets.resources import WHEN_DUE_TAG, Port
 from models.forecasting.problem import Problem
 from quayline.datasets import BACKTESTS, ISSUED_FORECASTS, MODEL_SCORES
@@ -118,7 +118,7 @@ def forecasts_asset(
 
 
 def forecast_assets(
-    name: str, problem_of: Callable[[Site], Problem], months: Months, *, what: str
+    name: str, problem_of: Callable[[Site], Problem], months: Months, *, what: str, queue: str = ANY
 ) -> tuple[dg.AssetsDefinition, dg.AssetsDefinition]:
     """Return both assets of a ``Problem``, which read dbt's `<name>_features`."""
     model = model_asset(
@@ -127,7 +127,7 @@ def forecast_assets(
         months,
         description=f"Races the methods for {what} on what was known at the month's end, or now.",
         deps=[f"{name}_features"],
-        queue=GPU,
+        queue=queue,
     )
     return model, forecasts_asset(
         name,

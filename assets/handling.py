@@ -5,6 +5,7 @@ import dagster as dg
 from assets.domain import Domain, Months
 from assets.forecasts import forecast_assets, shared_writers
 from assets.metadata import IDLE, ROW_COUNT, SUMMARY, table
+from assets.queues import GPU
 from assets.resources import Port
 from models.forecasting.problem import Problem
 from models.handling.problem import handling_problem
@@ -44,7 +45,7 @@ def call_profiles(port: Port) -> dg.MaterializeResult:
 
 def domain(months: Months) -> Domain:
     model, forecasts = forecast_assets(
-        "handling", _problem, months, what="a ship's berth, work and crane hours"
+        "handling", _problem, months, what="a ship's berth, work and crane hours", queue=GPU
     )
     return Domain(
         [model, forecasts, call_profiles], shared_writers([model], [forecasts]), summarize_calls

@@ -1,163 +1,145 @@
-"""Handling time on Busan's real calls: every rival through `quayline run`, a replay, the
-paper's protocol, and the network's training beside stock Keras.
+"""Training AMO-HCR-DLA beside stock Keras.
 
-    python benchmarks/handling.py path/to/busan_calls.csv
+The line for the paper's 100 seeds appears only on a GPU. To take it alone, on any device:
+
+    KERAS_BACKEND=jax python -m benchmarks.handling
+
+That needs the `quayline.demo` simulator, pandas, holidays, Keras and its backend.
 """
 
-import argparse
-import shutil
+import os
 import subprocess
-import sysconfig
-import tempfile
-import time
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
+from typing import Self
 
-import numpy as np
 import pandas as pd
 
-from models.catalog import problem_named
-from models.forecasting.forecaster import Forecaster
-from models.forecasting.metrics import score
+from benchmarks.measure import Line, Timing, timed
+from models.forecasting.keras_loop import EPOCHS, batch_size, keras, stock_model
 from models.forecasting.splits import Split, as_known
 from models.handling.learning import log_ratios
 from models.handling.network import Network
-from quayline.lake import Lake
-from quayline.site import SETTINGS_FILE, Site
-from quayline.sql import query
-from quayline.tracking import Tracking
+from models.handling.problem import INPUTS, handling_problem
+from quayline.demo.quay import FIRST_DAY, simulate_calls
 
-QUAYLINE = Path(sysconfig.get_path("scripts")) / "quayline"
-TOLERANCES = (1, 4, 6, 10)
-REPLAYED = "2023-01-01"
-MOST_STOCK_EPOCHS = 15
+TARGETS = ["berth_hours"]
+SEEDS, PAPERS_SEEDS, STOCK_SEEDS_TIMED = 3, 100, 3
+# Stock Keras is stopped when a seed has taken this many times as long as all of ours.
+PATIENCE = 1.5
 
 
-def run(site: Site, *options: str) -> None:
-    subprocess.run([QUAYLINE, "run", site.root, *options], check=True, stdout=subprocess.DEVNULL)
+def _calls(scale: int) -> tuple[pd.DataFrame, str]:
+    if scale == 1 and (data := os.environ.get("QUAYLINE_BENCH_DATA")):
+        calls = pd.read_csv(Path(data) / "calls" / "busan_calls.csv")
+        times = calls.filter(regex="_at$").apply(pd.to_datetime)
+        local = {name: own.dt.tz_localize("Asia/Seoul") for name, own in times.items()}
+        return calls.assign(**local), "real"
+    ports = []
+    for seed in range(scale):
+        calls = simulate_calls(FIRST_DAY + timedelta(days=5 * 365), seed).query("not is_cancelled")
+        ports.append(calls.assign(terminal=f"T{seed}", call_id=calls["call_id"] + f"-{seed}"))
+    return pd.concat(ports, ignore_index=True), "simulated"
 
 
-def show(title: str, rows: pd.DataFrame) -> None:
-    print(f"\n## {title}\n\n{rows.to_markdown(floatfmt='.3f')}", flush=True)
+@dataclass(frozen=True)
+class Task:
+    """The encoded calls of a race's first fit, and those of its validation period."""
 
+    training: pd.DataFrame
+    validation: pd.DataFrame
+    size: str
 
-def scores_by(rows: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
-    scored = {
-        name: {"n": len(own), **score(own)} for name, own in rows.groupby(groups, observed=True)
-    }
-    return pd.DataFrame(scored).T[["n", "mae", "bias", "coverage"]]
+    @classmethod
+    def of(cls, scale: int) -> Self:
+        calls, origin = _calls(scale)
+        rows = calls.reindex(columns=list(INPUTS)).assign(
+            entity_id=calls["call_id"],
+            made_at=calls["berthed_at"],
+            known_at=calls["unberthed_at"],
+            berth_hours=(calls["unberthed_at"] - calls["berthed_at"]) / pd.Timedelta(hours=1),
+        )
+        rows["planned_unberthing_at"] = rows["known_at"]
+        split = Split.of(rows["made_at"])
+        rows = rows[rows["made_at"] < split.test_starts]
+        known = as_known(rows, split.validation_starts, TARGETS)
+        encoded = handling_problem().fit_encoder(known, TARGETS).encode(rows, rows)
+        encoded = encoded.join(rows[TARGETS])
+        training = encoded[rows["known_at"] <= split.validation_starts]
+        validation = encoded[rows["made_at"] >= split.validation_starts]
+        return cls(training, validation, f"{len(training):,} {origin} calls")
 
+    def ours(self, seeds: int) -> tuple[Timing, Network]:
+        fit, fitted = handling_problem(seeds=seeds).methods["amo_hcr_dla"].fit, []
+        return timed(lambda: fitted.append(fit(self.training, TARGETS, 0))), fitted[0]
 
-def backtest(site: Site, log: pd.DataFrame) -> None:
-    tested = query(site, "from fct_backtest_predictions").to_pandas()
-    source = tested["entity_id"].map(log.set_index("call_id")["departure_source"])
-    actual = tested[source == "actual"]
-    scores = query(site, "from fct_model_scores where is_latest").to_pandas()
-    wide = scores.pivot(index="method", columns="metric", values="value")
-    wide["mae_actual_departures"] = scores_by(actual, actual["method"])["mae"]
-    show("Every method on the test period", wide.sort_values("validation_mae").T)
-    served = tested[tested["is_served"]]
-    show(f"The served method, {served['method'].iloc[0]}", scores_by(served, source))
-
-
-def replay(site: Site, forecaster: Forecaster) -> None:
-    """Score what the replay issued, and what its model would have said to ships at berth."""
-    issued = query(site, "from fct_handling_forecasts where state = 'planned'").to_pandas()
-    days = (issued["berthing_at"] - issued["made_at"]) / pd.Timedelta(days=1)
-    ahead = pd.cut(days, [-np.inf, 7, 30, np.inf], labels=["up to 7", "7 to 30", "over 30"])
-    show(f"Planned calls, by days ahead of {REPLAYED}", scores_by(issued, ahead))
-
-    calls = Lake(site).features("handling_features")
-    later = calls[calls["made_at"] > forecaster.cutoff]
-    made = []
-    for spent in (6, 12, 24, 36):
-        rows = later[later["berth_hours"] > spent].assign(berth_hours_spent=spent)
-        made.append(forecaster.predict(rows, calls).assign(actual=rows["berth_hours"], spent=spent))
-    at_berth = pd.concat(made, ignore_index=True)
-    show("Ships at berth, by hours spent", scores_by(at_berth, at_berth["spent"]))
-
-
-def hindsight(site: Site) -> None:
-    """Follow the paper: train on 80%, test on the last 300 calls, with vessel rate as an input."""
-    calls = Lake(site).features("handling_features")
-    train, test = calls.iloc[: int(0.8 * len(calls))], calls.tail(300)
-    moves = calls["discharge_moves"] + calls["load_moves"]
-    vessel_rate = moves / calls["berth_hours"]
-
-    problem, targets = problem_named("handling", {"timezone": site.timezone}), ["berth_hours"]
-    known = as_known(calls, train["made_at"].max(), targets)
-    encoder = problem.fit_encoder(known, targets)
-    honest = encoder.encode(calls, calls).join(calls[targets])
-    leaking = honest.assign(x_vessel_rate=np.log(vessel_rate))
-    forecasts = {}
-    for name, rows in {"known at berthing": honest, "HINDSIGHT: vessel rate": leaking}.items():
-        fitted = problem.methods["amo_hcr_dla"].fit(rows.loc[train.index], targets, 0)
-        forecasts[f"amo_hcr_dla, {name}"] = fitted.predict(rows.loc[test.index])["berth_hours"]
-    logs = np.column_stack([np.ones(len(calls)), np.log(moves), np.log(vessel_rate)])
-    line = np.linalg.lstsq(logs[train.index], np.log(train["berth_hours"]))[0]
-    forecasts["line in logs, HINDSIGHT: vessel rate"] = np.exp(logs[test.index] @ line)
-    scored = {
-        name: score(pd.DataFrame({"forecast": made, "actual": test["berth_hours"]}), TOLERANCES)
-        for name, made in forecasts.items()
-    }
-    show("The paper's protocol", pd.DataFrame(scored).T[["mae", "within_1h", "within_4h"]])
-
-
-def training_speed(site: Site) -> None:
-    """Time three seeds of our loop, then of stock `fit` until it is as good on validation rows."""
-    from models.forecasting.keras_loop import EPOCHS, keras
-
-    calls, targets = Lake(site).features("handling_features"), ["berth_hours"]
-    problem = problem_named("handling", {"timezone": site.timezone})
-    split = Split.of(calls["made_at"])
-    encoder = problem.fit_encoder(as_known(calls, split.validation_starts, targets), targets)
-    rows = encoder.encode(calls, calls).join(calls[targets])
-    train = rows[calls["known_at"] <= split.validation_starts]
-    validation = rows[calls["made_at"].between(split.validation_starts, split.test_starts)]
-
-    def error(network: Network) -> float:
-        return (network.predict(validation) - validation[targets]).abs().mean().item()
-
-    started = time.perf_counter()
-    ours = problem.methods["amo_hcr_dla"].fit(train, targets, 0)
-    seconds = time.perf_counter() - started
-    lines = {"Quayline": {"seconds": seconds, "epochs": EPOCHS, "validation_mae": error(ours)}}
-
-    inputs, (ratios, weights) = ours.inputs(train), log_ratios(train, targets)
-    keras.utils.set_random_seed(0)
-    models, seconds = [ours.build() for _ in ours.members], 0.0
-    for model in models:
+    def stock(self, like: Network) -> keras.Model:
+        model = stock_model(like.forward, like.inputs(self.training.head(1)))
         model.compile("adam", "mae")
-    for epoch in range(1, MOST_STOCK_EPOCHS + 1):
-        started = time.perf_counter()
-        for model in models:
-            model.fit(inputs, ratios, sample_weight=weights[:, 0], verbose=0)
-        seconds += time.perf_counter() - started
-        reached = error(replace(ours, members=[model.get_weights() for model in models]))
-        if reached < lines.get("stock Keras", {}).get("validation_mae", np.inf):
-            lines["stock Keras"] = {"seconds": seconds, "epochs": epoch, "validation_mae": reached}
-        if reached <= lines["Quayline"]["validation_mae"]:
-            break
-    show("Training AMO-HCR-DLA, to the same error or stock Keras's best", pd.DataFrame(lines).T)
+        return model
+
+    def teach(self, model: keras.Model, like: Network, **options: int) -> Timing:
+        inputs, (ratios, weights) = like.inputs(self.training), log_ratios(self.training, TARGETS)
+        options |= {"sample_weight": weights[:, 0], "verbose": 0}
+        return timed(lambda: model.fit(inputs, ratios, **options))
+
+    def error(self, like: Network, weights: list) -> float:
+        made = replace(like, members=[weights]).predict(self.validation)
+        return (made - self.validation[TARGETS]).abs().mean().item()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("calls", type=Path)
-    calls = parser.parse_args().calls
-    with tempfile.TemporaryDirectory() as folder:
-        site = Site.create(Path(folder) / "busan", timezone="Asia/Seoul", country="KR")
-        shutil.copy(calls, site.inbox / "vessel_calls")
-        run(site, "--as-of", REPLAYED)
-        replayed = Tracking(site).load("handling", 1)
-        with (site.root / SETTINGS_FILE).open("a") as settings:
-            settings.write("[handling]\npaper_rivals = true\n")
-        run(site)
-        backtest(site, pd.read_csv(calls))
-        replay(site, replayed)
-        hindsight(site)
-        training_speed(site)
+def to_the_same_error(task: Task) -> Line:
+    ours, network = task.ours(SEEDS)
+    aim = sum(task.error(network, member) for member in network.members) / SEEDS
+    keras.utils.set_random_seed(0)
+    model, seconds, errors = task.stock(network), 0.0, []
+    while not errors or (errors[-1] > aim and seconds < PATIENCE * ours.seconds):
+        epoch = task.teach(model, network)
+        seconds += epoch.seconds
+        errors.append(task.error(network, model.get_weights()))
+    ending = "" if errors[-1] <= aim else ", and stopped short"
+    return Line(
+        f"AMO-HCR-DLA, {SEEDS} seeds, each to a validation error of {aim:.2f} h",
+        task.size,
+        ours,
+        f"stock Keras `fit`, one seed times {SEEDS}: {min(errors):.2f} h "
+        f"in {len(errors)} epochs{ending}",
+        replace(epoch, seconds=seconds).scaled(SEEDS),
+        reach=2,
+    )
+
+
+def _gpu() -> str | None:
+    if not any(device.startswith("gpu") for device in keras.distribution.list_devices()):
+        return None
+    query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    return subprocess.check_output(query, text=True).splitlines()[0]
+
+
+def the_papers_seeds(task: Task) -> Line:
+    """Stock Keras is given our batches and epochs, so that both do the same work."""
+    ours, network = task.ours(PAPERS_SEEDS)
+    options = {"batch_size": batch_size(len(task.training)), "epochs": EPOCHS}
+    turns = [task.teach(task.stock(network), network, **options) for _ in range(STOCK_SEEDS_TIMED)]
+    return Line(
+        f"AMO-HCR-DLA, {PAPERS_SEEDS} seeds, {keras.backend.backend()} on {_gpu() or 'the CPU'}",
+        task.size,
+        ours,
+        f"stock Keras, seed after seed: the quickest of {STOCK_SEEDS_TIMED} times {PAPERS_SEEDS}",
+        min(turns, key=lambda turn: turn.seconds).scaled(PAPERS_SEEDS),
+        reach=30 if _gpu() else None,
+    )
+
+
+def lines(scale: int, folder: Path) -> Iterator[Line]:
+    task = Task.of(scale)
+    yield the_papers_seeds(task) if _gpu() else to_the_same_error(task)
 
 
 if __name__ == "__main__":
-    main()
+    line = the_papers_seeds(Task.of(1))
+    assert line.theirs
+    print(f"{line.work}, {line.size}: {line.ours.seconds:.1f} s")
+    print(f"{line.peer}: {line.theirs.seconds:.1f} s")

@@ -1,12 +1,14 @@
-"""The one Keras fitting loop: a seeded ensemble, in backend-neutral Keras 3.
+"""The one Keras fitting loop: all seeds of an ensemble in one step, in backend-neutral Keras 3.
 
 Importing this module loads TensorFlow, so import it where it is used.
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+
+from models.forecasting.stacked_layers import Architecture, StackedLayers, Tensor, Weights
 
 for _name, _value in {
     "KERAS_BACKEND": "tensorflow",
@@ -25,8 +27,6 @@ if keras.backend.backend() == "tensorflow":
     # Same seed, same result, on a GPU too.
     tf.config.experimental.enable_op_determinism()
 
-Weights = list[np.ndarray]
-
 # A log of a few hundred calls is learned by heart in more passes, and a long one gains nothing.
 EPOCHS = 4
 LARGEST_BATCH = 192
@@ -34,18 +34,20 @@ LARGEST_BATCH = 192
 LEARNING_RATE = 6e-3
 WEIGHT_DECAY = 0.1
 HUBER_DELTA = 0.1
-PREDICTION_ROWS = 8_192
 
 
-def _weighted_huber(packed: keras.KerasTensor, forecast: keras.KerasTensor) -> keras.KerasTensor:
-    outcome, weight = keras.ops.split(packed, 2, axis=-1)
-    error = keras.ops.abs(outcome - forecast)
-    inner = keras.ops.minimum(error, HUBER_DELTA)
-    return keras.ops.sum(weight * inner * (error - inner / 2), axis=-1)
+def stock_model(architecture: Architecture, inputs: Sequence[np.ndarray]) -> keras.Model:
+    """Return one untrained member as an ordinary Keras model, which takes any member's weights."""
+    tensors = [keras.Input(array.shape[1:]) for array in inputs]
+    return keras.Model(tensors, architecture(keras.layers, *tensors))
+
+
+def batch_size(rows: int) -> int:
+    return int(np.clip(rows // 32, 8, LARGEST_BATCH))
 
 
 def fit_ensemble(
-    build: Callable[[], keras.Model],
+    architecture: Architecture,
     inputs: Sequence[np.ndarray],
     outcomes: np.ndarray,
     weights: np.ndarray,
@@ -55,49 +57,77 @@ def fit_ensemble(
 
     A NaN outcome has no weight, so one network learns several targets from rows that lack some.
     """
-    packed = np.hstack([np.nan_to_num(outcomes), weights * ~np.isnan(outcomes)]).astype("float32")
-    batch = int(np.clip(len(packed) // 32, 8, LARGEST_BATCH))
-    steps = len(packed) // batch
-
-    # Tracing the training step costs more than running it, so all seeds take turns in one model.
-    model = build()
+    batch = batch_size(len(outcomes))
+    steps = len(outcomes) // batch
+    randoms = [np.random.default_rng(seed) for seed in seeds]
+    model = stock_model(architecture, inputs)
+    ensemble = _Ensemble(
+        architecture,
+        [list(_drawn_again(model, random)) for random in randoms],
+        [np.nan_to_num(outcomes), weights * ~np.isnan(outcomes), *inputs],
+    )
     rate = LEARNING_RATE * (batch / LARGEST_BATCH) ** 0.5
     schedule = keras.optimizers.schedules.CosineDecay(rate, EPOCHS * steps)
-    optimizer = keras.optimizers.AdamW(schedule, weight_decay=WEIGHT_DECAY)
-    model.compile(optimizer, _weighted_huber, steps_per_execution=32, jit_compile=False)
-    optimizer.build(model.trainable_variables)
-    untrained = [variable.numpy() for variable in optimizer.variables]
-
-    members = []
-    for seed in seeds:
-        keras.utils.set_random_seed(seed)
-        # A network's variables include the state of its noise, which so follows the seed too.
-        start = [variable.numpy() for variable in _state(build())] + untrained
-        for variable, value in zip(_state(model) + optimizer.variables, start, strict=True):
-            variable.assign(value)
-        shuffler = np.random.default_rng(seed)
-        for _ in range(EPOCHS):
-            order = shuffler.permutation(len(packed))[: steps * batch]
-            shuffled = [array[order] for array in inputs]
-            model.fit(shuffled, packed[order], batch_size=batch, shuffle=False, verbose=0)
-        members.append(model.get_weights())
-    return members
+    ensemble.compile(keras.optimizers.AdamW(schedule, weight_decay=WEIGHT_DECAY))
+    orders = [
+        [random.permutation(len(outcomes))[: steps * batch].astype("int32") for _ in range(EPOCHS)]
+        for random in randoms
+    ]
+    # To Keras, each step's rows for every member are one example.
+    each_step = np.reshape(orders, (len(seeds), -1, batch)).swapaxes(0, 1)
+    ensemble.fit(each_step, batch_size=1, shuffle=False, verbose=0)
+    return ensemble.members()
 
 
-def _state(model: keras.Model) -> list[keras.Variable]:
-    return [variable for layer in model.layers for variable in layer.variables]
+def _drawn_again(model: keras.Model, random: np.random.Generator) -> Iterator[np.ndarray]:
+    """Yield starting weights as Keras's defaults draw them, without building a model for each."""
+    for variable, value in zip(model.weights, model.get_weights(), strict=True):
+        if variable.name == "recurrent_kernel":
+            basis, triangle = np.linalg.qr(random.normal(size=value.shape[::-1]))
+            yield (basis * np.sign(np.diag(triangle))).T
+        elif variable.name == "kernel" and value.any():
+            limit = np.sqrt(6 / (value.size / value.shape[-1] + value.size / value.shape[-2]))
+            yield random.uniform(-limit, limit, value.shape)
+        else:
+            yield value
 
 
-def predict_ensemble(
-    model: keras.Model, members: Sequence[Weights], inputs: Sequence[np.ndarray]
-) -> np.ndarray:
-    """Return the mean of the members' outputs. One pass is quicker eager than traced."""
-    outputs = []
-    for weights in members:
-        model.set_weights(weights)
-        chunks = [
-            model([array[start : start + PREDICTION_ROWS] for array in inputs], training=False)
-            for start in range(0, len(inputs[0]), PREDICTION_ROWS)
-        ]
-        outputs.append(np.concatenate([keras.ops.convert_to_numpy(chunk) for chunk in chunks]))
-    return np.mean(outputs, axis=0, dtype=float)
+class _Ensemble(keras.Model):
+    """Holds the examples on the device, and is fed the numbers of each member's next rows.
+
+    The members' losses are summed and AdamW treats every weight apart, so each learns as if alone.
+    """
+
+    def __init__(
+        self, architecture: Architecture, members: list[Weights], examples: list[np.ndarray]
+    ) -> None:
+        super().__init__(name="ensemble")
+        self.architecture = architecture
+        self.shapes = tuple((len(members), *array.shape) for array in members[0])
+        # One variable for all layers: the optimizer's work, and its tracing, is per variable.
+        flat = [np.concatenate([array.ravel() for array in own]) for own in members]
+        self.flat = keras.Variable(np.array(flat, "float32"))
+        self.examples = [keras.Variable(own.astype("float32"), trainable=False) for own in examples]
+        self.seeds = keras.random.SeedGenerator(0)
+        self.built = True
+
+    def _stacks(self) -> list[Tensor]:
+        ends = np.cumsum([np.prod(shape[1:]) for shape in self.shapes])
+        parts = keras.ops.split(self.flat, ends[:-1].tolist(), axis=1)
+        return list(map(keras.ops.reshape, parts, self.shapes))
+
+    def members(self) -> list[Weights]:
+        stacks = map(keras.ops.convert_to_numpy, self._stacks())
+        return [list(own) for own in zip(*stacks, strict=True)]
+
+    def _noise(self, kind: str, shape: Sequence[int]) -> Tensor:
+        return getattr(keras.random, kind)(tuple(shape), seed=self.seeds)
+
+    def call(self, rows: Tensor) -> Tensor:
+        ops = keras.ops
+        outcome, weight, *inputs = (ops.take(own, rows[0], axis=0) for own in self.examples)
+        layers = StackedLayers(ops, self._stacks(), self._noise)
+        error = ops.abs(outcome - self.architecture(layers, *inputs))
+        inner = ops.minimum(error, HUBER_DELTA)
+        self.add_loss(ops.sum(weight * inner * (error - inner / 2)) / rows.shape[-1])
+        return error

@@ -1,33 +1,33 @@
-"""The paper's two networks. Importing this module loads TensorFlow.
+"""The paper's two networks. `layers` is `keras.layers`, or its twin for a whole ensemble.
 
 Both read a window of earlier calls and the call itself, and give a log ratio for each target.
 """
 
-from models.forecasting.keras_loop import keras
+from typing import Any
 
-layers = keras.layers
+from models.forecasting.stacked_layers import Tensor
+
 UNITS = 16
 NOISE = 0.1
 
 
-def _beside_each_step(window: keras.KerasTensor, call: keras.KerasTensor) -> keras.KerasTensor:
+def _beside_each_step(layers: Any, window: Tensor, call: Tensor) -> Tensor:
     return layers.Concatenate()(
-        [window, layers.RepeatVector(window.shape[1])(layers.Dense(8)(call))]
+        [window, layers.RepeatVector(window.shape[-2])(layers.Dense(8)(call))]
     )
 
 
-def _output(hidden: keras.KerasTensor, targets: int) -> keras.KerasTensor:
+def _output(layers: Any, hidden: Tensor, targets: int) -> Tensor:
     # Zeros, so that an untrained network forecasts the base and a short log cannot do much harm.
     return layers.Dense(targets, kernel_initializer="zeros")(hidden)
 
 
-def amo_hcr_dla(steps: int, channels: int, features: int, targets: int) -> keras.Model:
+def amo_hcr_dla(layers: Any, window: Tensor, call: Tensor, *, targets: int) -> Tensor:
     """Attention over features, convolution, bidirectional LSTM and GRU, attention over time."""
-    window, call = keras.Input((steps, channels)), keras.Input((features,))
-    attention = layers.Dense(features, "sigmoid")(layers.Dense(16, "tanh")(call))
+    attention = layers.Dense(call.shape[-1], "sigmoid")(layers.Dense(16, "tanh")(call))
     attended = layers.Dense(64, "relu")(layers.Multiply()([call, attention]))
 
-    sequence = layers.Conv1D(24, 2, activation="relu")(_beside_each_step(window, attended))
+    sequence = layers.Conv1D(24, 2, activation="relu")(_beside_each_step(layers, window, attended))
     # The window is short, and unrolled steps run much faster on a CPU than a loop.
     for recurrent in (layers.LSTM, layers.GRU):
         sequence = layers.Bidirectional(recurrent(UNITS, return_sequences=True, unroll=True))(
@@ -38,16 +38,15 @@ def amo_hcr_dla(steps: int, channels: int, features: int, targets: int) -> keras
     summary = layers.Flatten()(layers.Dot(axes=1)([over_time, sequence]))
 
     joined = layers.Dropout(0.1)(layers.Concatenate()([summary, attended]))
-    return keras.Model([window, call], _output(layers.Dense(48, "relu")(joined), targets))
+    return _output(layers, layers.Dense(48, "relu")(joined), targets)
 
 
-def dlm_cca(steps: int, channels: int, features: int, targets: int) -> keras.Model:
+def dlm_cca(layers: Any, window: Tensor, call: Tensor, *, targets: int) -> Tensor:
     """The paper's earlier network: LSTM, GRU and noise, with no convolution or attention."""
-    window, call = keras.Input((steps, channels)), keras.Input((features,))
-    sequence = _beside_each_step(window, call)
+    sequence = _beside_each_step(layers, window, call)
     sequence = layers.LSTM(2 * UNITS, return_sequences=True, unroll=True)(sequence)
     summary = layers.GaussianNoise(NOISE)(layers.GRU(2 * UNITS, unroll=True)(sequence))
-    return keras.Model([window, call], _output(summary, targets))
+    return _output(layers, summary, targets)
 
 
 ARCHITECTURES = {"amo_hcr_dla": amo_hcr_dla, "dlm_cca": dlm_cca}

@@ -1,22 +1,20 @@
 """An ensemble of one of the paper's networks, as a method. One network serves every target."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from models.forecasting.stacked_layers import Architecture, Weights, predict_ensemble
 from models.forecasting.storage import STATE_FILE
+from models.handling.architectures import ARCHITECTURES
 from models.handling.learning import Scaler, log_ratios, to_hours, varying
 from models.handling.recent import WINDOW_STEPS
-
-if TYPE_CHECKING:
-    import keras
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class Network:
     targets: list[str]
     window: list[str]
     scaler: Scaler
-    members: list[list[np.ndarray]]
+    members: list[Weights]
 
     @classmethod
     def fit(
@@ -44,13 +42,11 @@ class Network:
         network = cls(architecture, list(targets), window, scaler, [])
         seeds = range(seed, seed + members)
         ratios, weights = log_ratios(rows, targets)
-        fitted = fit_ensemble(network.build, network.inputs(rows), ratios, weights, seeds)
+        fitted = fit_ensemble(network.forward, network.inputs(rows), ratios, weights, seeds)
         return replace(network, members=fitted)
 
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
-        from models.forecasting.keras_loop import predict_ensemble
-
-        ratios = predict_ensemble(self.build(), self.members, self.inputs(rows))
+        ratios = predict_ensemble(self.forward, self.members, self.inputs(rows))
         return to_hours(rows, self.targets, ratios)
 
     def save(self, folder: Path) -> None:
@@ -68,9 +64,6 @@ class Network:
         window = np.nan_to_num(rows[self.window].to_numpy(np.float32))
         return [window.reshape(len(rows), WINDOW_STEPS, -1), self.scaler.matrix(rows)]
 
-    def build(self) -> keras.Model:
-        from models.handling.architectures import ARCHITECTURES
-
-        features = len(self.scaler.numbers) + sum(map(len, self.scaler.levels.values()))
-        channels = len(self.window) // WINDOW_STEPS
-        return ARCHITECTURES[self.architecture](WINDOW_STEPS, channels, features, len(self.targets))
+    @property
+    def forward(self) -> Architecture:
+        return partial(ARCHITECTURES[self.architecture], targets=len(self.targets))

@@ -114,7 +114,7 @@ def handling_problem(
         methods=methods,
         paper_method="amo_hcr_dla",
         place_request=_place_request,
-        needs=("catboost", "holidays", "keras", "numpy", "pandas", "pyarrow", "tensorflow"),
+        needs=("catboost", "holidays", "numpy", "pandas", "pyarrow"),
         blends={"blend": ("catboost", "amo_hcr_dla")},
         rehearsals={
             "planned": as_planned,

@@ -1,4 +1,7 @@
+import subprocess
+import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +11,8 @@ from models.catalog import problem_named
 from models.forecasting.forecaster import Forecaster
 from models.forecasting.race import TooLittleData, race
 from models.forecasting.serving import answer
+from models.forecasting.stacked_layers import predict_ensemble
+from models.handling.architectures import ARCHITECTURES
 from models.handling.calls import CARGO, volumes
 from models.handling.lines import fit_lines, line_hours
 from models.handling.problem import INPUTS, as_planned, handling_problem
@@ -71,8 +76,37 @@ def test_a_seed_gives_the_same_network_alone_or_in_an_ensemble(encoded):
     def flat(weights):
         return np.concatenate([array.ravel() for array in weights])
 
-    assert np.array_equal(flat(pair.members[1]), flat(alone.members[0]))
-    assert not np.array_equal(flat(pair.members[0]), flat(alone.members[0]))
+    assert flat(pair.members[1]) == pytest.approx(flat(alone.members[0]), abs=1e-4)
+    assert flat(pair.members[0]) != pytest.approx(flat(alone.members[0]), abs=0.1)
+
+
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_an_ensemble_forecasts_what_keras_makes_of_the_same_weights(name):
+    from models.forecasting.keras_loop import stock_model
+
+    random, forward = np.random.default_rng(0), partial(ARCHITECTURES[name], targets=2)
+    inputs = [random.normal(size=shape).astype("float32") for shape in ((1_100, 7, 5), (1_100, 9))]
+    model, members, outputs = stock_model(forward, inputs), [], []
+    for _ in range(2):
+        members.append([random.normal(0, 0.3, w.shape).astype("float32") for w in model.weights])
+        model.set_weights(members[-1])
+        outputs.append(np.asarray(model(inputs)))
+    made = predict_ensemble(forward, members, inputs)
+    assert made == pytest.approx(np.mean(outputs, axis=0), abs=1e-4)
+
+
+def test_a_saved_network_forecasts_without_tensorflow(encoded, tmp_path):
+    train, later = encoded
+    EVERY_RIVAL.methods["amo_hcr_dla"].fit(train, TARGETS, 0).save(tmp_path)
+    later.to_parquet(tmp_path / "later.parquet")
+    script = (
+        "import sys, pathlib, pandas; from models.catalog import problem_named;"
+        "folder = pathlib.Path(sys.argv[1]);"
+        "network = problem_named('handling', {}).methods['amo_hcr_dla'].load(folder);"
+        "assert len(network.predict(pandas.read_parquet(folder / 'later.parquet')));"
+        "assert not {'keras', 'tensorflow'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
 
 
 def test_each_terminal_has_its_own_line_and_a_lay_up_does_not_bend_it():
