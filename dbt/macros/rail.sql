@@ -12,3 +12,8 @@
     {{ minutes_between(scheduled_at, 'run.as_of') }} - greatest({{ minutes_late }}, 0)
     > 60 * run.rail_lost_after_hours
 {%- endmacro %}
+
+{# A column of numbers that has gaps is often exported as floats, which makes train 12 "12.0". #}
+{% macro without_point(name) -%}
+    if({{ name }} like '%.0', regexp_replace({{ name }}, '^(\d+)\.0$', '\1'), {{ name }})
+{%- endmacro %}

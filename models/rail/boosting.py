@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pandas as pd
 
-from models.rail.learning import to_learn, to_minutes, varying
+from models.rail.learning import outcomes_in, to_learn, to_minutes, varying
 
 if TYPE_CHECKING:
     from catboost import CatBoostRegressor
@@ -27,15 +27,16 @@ class Boosting:
 
         (target,) = targets
         outcomes, weights = to_learn(rows, target)
+        size = min(len(rows), 8 * outcomes_in(rows))
         model = CatBoostRegressor(
             # Nearly the absolute loss, which itself stalls where most incidents tie at no delay.
             loss_function="Huber:delta=0.1",
             leaf_estimation_method="Gradient",
             leaf_estimation_iterations=1,
             # More trees for more rows: a short log is soon learned by heart.
-            iterations=int(np.clip(2 * np.sqrt(len(rows)), 50, 900)),
+            iterations=int(np.clip(2 * np.sqrt(size), 50, 900)),
             learning_rate=0.35,
-            depth=6 if len(rows) > 20_000 else 4,
+            depth=6 if size > 20_000 else 4,
             rsm=0.5,
             bootstrap_type="Bernoulli",
             subsample=0.5,

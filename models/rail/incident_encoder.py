@@ -53,7 +53,9 @@ class IncidentEncoder(SavedAsJson):
         table = pd.concat([rows, history[max(first - LOOKBACK_ROWS, 0) :]], ignore_index=True)
         hours = table["made_at"].dt.tz_convert(self.timezone).dt.hour
         table = table.assign(
-            is_named=is_named(table["train_id"]), part_of_day=(hours + 2) % 24 // 4
+            **{name: table[name].astype("str").str.upper() for name in NAMES},
+            is_named=is_named(table["train_id"]),
+            part_of_day=(hours + 2) % 24 // 4,
         )
         asked, past = np.s_[: len(rows)], np.s_[len(rows) :]
         made, known = seconds(table["made_at"]), seconds(table["known_at"])[past]

@@ -27,6 +27,11 @@ def to_minutes(rows: pd.DataFrame, target: str, learned: np.ndarray) -> pd.DataF
     return (rows["base"] + rows["spread"] * distance).to_frame(target)
 
 
+def outcomes_in(rows: pd.DataFrame) -> int:
+    """Count the outcomes that the rows can teach. All rows of one run have the same."""
+    return rows["run_id"].nunique() if "run_id" in rows else len(rows)
+
+
 def varying(rows: pd.DataFrame) -> list[str]:
     """Name the features that there is something to learn from, or else any one."""
     features = rows.filter(regex="^x_")

@@ -52,6 +52,15 @@ def median(values: np.ndarray) -> np.ndarray:
     return quantiles(values, [0.5])[0]
 
 
+def weighted_median(values: np.ndarray, weights: np.ndarray, prior: float) -> np.ndarray:
+    """Return each row's median, counting a zero of weight ``prior`` among its values."""
+    values = np.pad(values, [(0, 0), (0, 1)])
+    weights = np.pad(np.nan_to_num(weights), [(0, 0), (0, 1)], constant_values=prior)
+    order, rows = np.argsort(values, axis=1), np.arange(len(values))
+    passed = np.take_along_axis(weights * ~np.isnan(values), order, axis=1).cumsum(axis=1)
+    return values[rows, order[rows, (passed < passed[:, -1:] / 2).sum(axis=1)]]
+
+
 def count(values: np.ndarray) -> np.ndarray:
     return np.count_nonzero(~np.isnan(values), axis=1)
 
@@ -59,6 +68,15 @@ def count(values: np.ndarray) -> np.ndarray:
 def toward(prior: np.ndarray | float, value: np.ndarray, cases: np.ndarray, k: float) -> np.ndarray:
     """Return ``value``, drawn to ``prior`` as if by ``k`` more cases there."""
     return prior + np.nan_to_num(value - prior) * cases / (cases + k)
+
+
+def tamed(minutes: np.ndarray) -> np.ndarray:
+    """Return minutes on a scale that is straight for a few and logarithmic for many."""
+    return np.arcsinh(minutes / 3)
+
+
+def in_minutes(tamed: np.ndarray) -> np.ndarray:
+    return 3 * np.sinh(tamed)
 
 
 def calendar(times: pd.Series, timezone: str) -> dict[str, np.ndarray]:

@@ -12,13 +12,15 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from models.forecasting.storage import STATE_FILE
 from models.rail.evolution import evolve, refine
-from models.rail.learning import on_scale, to_learn, to_minutes, varying
+from models.rail.learning import on_scale, outcomes_in, to_learn, to_minutes, varying
 from models.rail.population import BATCH, Examples, outputs, random_genes
 
 NEURONS = 64
 # The fittest few are refined and averaged, which makes one perceptron of their neurons together.
 FINALISTS = 4
 ROUNDS = 40
+# The batches on which an individual trains before its fitness is taken.
+MOST_BRIEF_STEPS = 80
 WEIGHTS_FILE = "weights.npz"
 
 
@@ -61,11 +63,13 @@ class Network:
         examples = Examples(network.inputs(rows), *to_learn(rows, target), on_scale(rows, least))
         # Whole stretches are held out, since one run's rows give each other away.
         place = rows["made_at"].rank(method="first").to_numpy(int) - 1
-        is_held_out = place * 80 // len(rows) % 8 == 6
+        stretches = 8 * int(np.clip(outcomes_in(rows) // 100, 1, 10))
+        is_held_out = place * stretches // len(rows) % 8 == 6
         training, held_out = examples[~is_held_out], examples[is_held_out]
 
         epoch = len(training) // BATCH
-        brief, steps = int(np.clip(epoch // 4, 5, 80)), int(np.clip(epoch // 2, 10, 400))
+        brief = int(np.clip(epoch // 4, 5, MOST_BRIEF_STEPS))
+        steps = int(np.clip(epoch // 2, 10, 400))
         rounds, fitness = ROUNDS, {}
         # Products this small gain little from a second thread, and wait long for a busy one.
         with threadpool_limits(1, "blas"):

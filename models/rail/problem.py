@@ -14,6 +14,7 @@ from models.rail.baselines import Encoded, GroupMedian
 from models.rail.boosting import Boosting
 from models.rail.incident_encoder import NAMES, IncidentEncoder
 from models.rail.network import Network
+from models.rail.regression import Regression, after_regression
 
 Inputs = dict[str, Literal["text", "number", "time"]]
 
@@ -92,6 +93,8 @@ def arrival_problem(
         name: Method(partial(Encoded.fit, column=name), Encoded.load)
         for name in ("persistence", "persistence_drift")
     }
+    rules["regression"] = Method(Regression.fit, Regression.load)
+    learners = _learners(population, generations)
     return Problem(
         name="rail",
         options={
@@ -104,7 +107,7 @@ def arrival_problem(
         inputs=ARRIVAL_INPUTS,
         fit_encoder=partial(ArrivalEncoder.fit, timezone=timezone),
         load_encoder=ArrivalEncoder.load,
-        methods=rules | _learners(population, generations),
+        methods=rules | {name: after_regression(method) for name, method in learners.items()},
         paper_method="ga_mlp",
         place_request=_place_trains,
         needs=NEEDS,

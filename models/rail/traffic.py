@@ -34,6 +34,7 @@ class Traffic:
         self.is_planned = np.isnan(self.passed)
         self.starts = np.where(self.is_planned, self.departs, seconds(table["last_scheduled_at"]))
         self.now = np.nan_to_num((self.passed - self.starts) / MINUTE).astype("float32")
+        self.minutes_left = ((self.due - self.starts) / MINUTE).clip(0).astype("float32")
         self.known = self.of_past(seconds(table["known_at"]))
         self.reported = self.of_past(np.where(self.is_planned, np.nan, self.made))
         self.outcome = self.of_past(table["minutes_late"].to_numpy("float32"))
@@ -126,6 +127,10 @@ class Traffic:
         excess, gains = gather(self.excess, found), gather(self._crossings[1], found)
         fresh, stale = (self.fading(found, at, self.crossed, hours) for hours in (0.75, 6))
         lately = shrunk_mean(excess, fresh, 0.3)
+        # Trouble at a junction holds up trains from every side.
+        underway = np.where(self.is_planned, np.nan, self.crossed)
+        came = latest(section % self._stations, at, self.next, underway, 6)
+        coming_in, recent = gather(self.excess, came), self.fading(came, at, underway, 1.5)
         overdue = self._overdue(row, section)
         worst = np.zeros(size)
         np.maximum.at(worst, row, overdue[0])
@@ -136,6 +141,8 @@ class Traffic:
             "ahead_agreed": total(median(excess[:, :3]) * fresh[:, 0] ** 0.25),
             "ahead_persistent": total(median(excess)),
             "ahead_gain": total(median(gains)),
+            "stations_lately": total(shrunk_mean(np.clip(coming_in, -8, 40), recent, 0.5)),
+            "stations_agreed": total(median(coming_in) * recent[:, 2] ** 0.25),
             "next_lately": total(lately * is_first),
             "overdue_worst": worst,
             "overdue_total": total(overdue[0]),

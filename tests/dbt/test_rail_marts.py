@@ -50,6 +50,7 @@ FIRST = "".join(
         stops("leaving", 21, "Port 08:00", "A 09:00"),
         stops("left", 20, "Port 11:00 11:10", "A 14:00"),
         stops("passing", 21, "A 08:00", "B 09:00"),
+        stops("single", 21, "Q 08:00", train="7.0"),
         stops("far", 30, "A 08:00", "Port 09:00"),
         stops("off", 21, "A 08:00", "Port 09:00", cancelled="yes"),
         stops("silent", 10, "A 08:00 08:00", "Port 09:00"),
@@ -69,7 +70,7 @@ INCIDENT_FILES = [
 2026-03-20 11:50,1,GOING,30
 2026-03-21 08:00,1,LATER,1
 """,
-    """2026-03-01 08:00,1,TWICE,5
+    """2026-03-01 08:00,1.0,TWICE,5
 2026-03-03 08:00,1,FILLED,9
 2026-03-04 08:00,1,FIXED,15
 2026-03-05 08:00,,UNNAMED,4
@@ -142,7 +143,7 @@ def test_each_run_has_its_state_and_a_reused_id_is_told_apart(port):
         **dict.fromkeys(["in", "gap", "midnight", "round", "2026-02-02_9"], "arrived"),
         **dict.fromkeys(["daily", "daily@2026-03-12T08:00"], "arrived"),
         **dict.fromkeys([ODD, "left"], "under_way"),
-        **dict.fromkeys(["leaving", "passing", "far", "retimed"], "planned"),
+        **dict.fromkeys(["leaving", "passing", "single", "far", "retimed"], "planned"),
         "off": "cancelled",
         "silent": "lost",
     }
@@ -176,8 +177,10 @@ def test_trains_are_awaited_at_the_own_station_or_else_their_last_stop(features)
         ODD: "Port",
         "leaving": "Port",
         "passing": "B",
+        "single": "Q",
         "retimed": "Port",
     }
+    assert waiting.loc["single", "train_id"] == "7"
     assert waiting.loc["retimed", "scheduled_at"] == utc("2026-03-22 09:45")
     # Its report at C is yet to come, and the feed was last heard from at 11:40.
     under_way = waiting.loc[ODD, ["last_station", "route_ahead", "minutes_late_spent"]]

@@ -15,6 +15,7 @@ routes as (
         min(train_id) as train_id,
         bool_or(is_own_station) as calls_here,
         min(scheduled_at) filter (where not is_cancelled) as departs_at,
+        max(scheduled_at) filter (where not is_cancelled) as arrives_at,
         arg_max(station, place) filter (where not is_cancelled) as terminus,
         min(actual_at) as first_report_at,
         max(place) filter (where minutes_late is not null) as place_reached
@@ -31,7 +32,12 @@ stops as (
         -- Of an arrival and a departure at one station, the arrival is forecast.
         coalesce(stops.station != lag(stops.station) over along, true)
         and if(routes.calls_here, stops.is_own_station, stops.station = routes.terminus)
-        and (routes.calls_here or stops.scheduled_at > routes.departs_at) as is_target
+        -- A round trip ends at its second call there. A log of arrivals has runs of one stop.
+        and (
+            routes.calls_here
+            or stops.scheduled_at > routes.departs_at
+            or stops.scheduled_at = routes.arrives_at
+        ) as is_target
     from {{ ref('int_train_stops') }} as stops
     inner join routes on stops.run_id = routes.run_id
     where not stops.is_cancelled

@@ -2,13 +2,22 @@ with delivered as (
     {{ newest_rows('train_incidents') }}
 ),
 
+tidied as (
+    select
+        * replace (
+            {{ without_point('train_id') }} as train_id,
+            {{ without_point('delay_code') }} as delay_code
+        )
+    from delivered
+),
+
 described as (
     select
         *,
         left(md5(json_array(
             epoch(occurred_at), train_id, traction, delay_code, station, region
         )), 16) as description
-    from delivered
+    from tidied
 ),
 
 -- The key is the whole row, so minutes that are filled in or corrected arrive as a new one.

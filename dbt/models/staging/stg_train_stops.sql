@@ -18,7 +18,7 @@ retimed as (
 
 select
     stops.run_id,
-    stops.train_id,
+    {{ without_point('stops.train_id') }} as train_id,
     stops.stop_number,
     stops.station,
     stops.scheduled_at,

@@ -9,8 +9,9 @@ from models.catalog import load_served
 from models.forecasting.race import race
 from models.forecasting.ranges import Ranges
 from models.forecasting.scales import Differences
-from models.rail.lookback import quantiles
+from models.rail.lookback import quantiles, weighted_median
 from models.rail.problem import arrival_problem, incident_problem
+from models.rail.regression import Regression
 
 START, MINUTE = pd.Timestamp("2026-01-01", tz="UTC"), pd.Timedelta(minutes=1)
 CUTOFF = START + pd.Timedelta(days=252)
@@ -132,6 +133,33 @@ def test_trouble_on_the_line_ahead_shows_before_the_train_reaches_it():
     calm, slow, stuck = map(with_train_in_front, (0, 90, 300))
     assert abs(calm["x_ahead_lately"]) < 2 and calm["x_overdue_worst"] == 0
     assert slow["x_ahead_lately"] > 30 and stuck["x_overdue_worst"] > 90
+
+
+def test_the_regression_follows_a_day_worse_than_any_it_saw_and_ignores_a_typo():
+    def days(lost):
+        return pd.DataFrame({"x_lost": np.arcsinh(lost / 3), "base": 0.0, "spread": 1.0})
+
+    lost = np.random.default_rng(0).normal(0, 6, 20_000)
+    late = np.append(lost[:-1] / 2, 1_440)
+    fitted = Regression.fit(days(lost).assign(late=late), ["late"], 0)
+    usual, worst = fitted.predict(days(np.array([2.0, 100.0])))["late"]
+    assert usual == pytest.approx(1, abs=0.15)
+    assert 3 * late[:-1].max() < worst <= 50
+
+
+def test_a_code_is_the_same_in_any_case():
+    rows = incidents(200)
+    encode = incident_problem().fit_encoder(rows, []).encode
+    typed = rows.tail(5).assign(delay_code=rows["delay_code"].str.lower())
+    pd.testing.assert_frame_equal(
+        encode(typed, rows).filter(regex="^x_"), encode(rows.tail(5), rows).filter(regex="^x_")
+    )
+
+
+def test_a_weighted_median_leaves_out_gaps_and_falls_back_on_zero():
+    values = np.array([[9, 1, np.nan, 5], [9, 1, np.nan, 5], [np.nan] * 4])
+    weights = np.array([[1, 1, 50, 1], [9, 1, 1, 1], [1] * 4], float)
+    assert weighted_median(values, weights, 0.5).tolist() == [5, 9, 0]
 
 
 def served(result, folder):
