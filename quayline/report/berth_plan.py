@@ -10,15 +10,15 @@ from quayline.report.marts import Row, grouped
 from quayline.report.parts import Chart
 
 DAY = timedelta(days=1)
-LANE_PIXELS = 40
+LANE_PIXELS = 44
 KINDS = {
     "departed": ("Departed", figures.MIST, figures.INK),
     "at_berth": ("At berth", figures.BLUE, "white"),
     "planned": ("Planned", figures.SKY, figures.INK),
     "at_risk": ("Likely to overrun", figures.AMBER, figures.INK),
 }
-# A ship's range runs under its bar, where it cannot cross the next ship's name.
-_BELOW = 0.37
+# A ship's range runs under its bar, at one of two depths so that neighbours' ranges stay apart.
+_DEPTHS = 0.34, 0.45
 
 
 def _in_quay_order(berth: str | None) -> tuple[bool, str]:
@@ -32,12 +32,12 @@ def _lay_out(calls: list[Row]) -> dict[str | None, range]:
     by_berth, first = grouped(calls, "berth"), 0
     for berth in sorted(by_berth, key=_in_quay_order):
         free_at: list[datetime] = []
-        for call in sorted(by_berth[berth], key=lambda call: call["starts_at"]):
+        for turn, call in enumerate(sorted(by_berth[berth], key=lambda call: call["starts_at"])):
             # Medians of back-to-back calls overlap a little without the ships doing so.
             ready = call["starts_at"] + timedelta(hours=1)
             lane = next((n for n, at in enumerate(free_at) if at <= ready), len(free_at))
             free_at[lane : lane + 1] = [call["ends_at"]]
-            call["lane"] = first + lane
+            call["lane"], call["under"] = first + lane, first + lane + _DEPTHS[turn % 2]
         lanes[berth] = range(first, first + len(free_at))
         first += len(free_at)
     return lanes
@@ -61,6 +61,7 @@ def _describe(call: Row) -> str:
 
 def _bars(calls: list[Row], name: str, colour: str, ink: str) -> Trace:
     return {
+        "legendgroup": name,
         "type": "bar",
         "orientation": "h",
         "name": name,
@@ -68,11 +69,12 @@ def _bars(calls: list[Row], name: str, colour: str, ink: str) -> Trace:
         # Times of one zone subtract as its clocks do, which is what the axis shows.
         "x": [(call["ends_at"] - call["starts_at"]) // timedelta(milliseconds=1) for call in calls],
         "y": column(calls, "lane"),
-        "width": 0.54,
+        "width": 0.52,
         "marker": {"color": colour, "cornerradius": 4, "line": {"color": "white", "width": 1}},
         "text": [words.short(call["ship"], 18) for call in calls],
         "textposition": "inside",
-        "insidetextanchor": "start",
+        # The name goes at the end that is nearer to now, since the other may be out of view.
+        "insidetextanchor": "end" if calls[0]["has_berthed"] else "start",
         "textangle": 0,
         "textfont": {"color": ink, "size": 11},
         **figures.hovering([_describe(call) for call in calls]),
@@ -85,14 +87,14 @@ def _marks(calls: list[Row]) -> list[Trace]:
     ranges = {
         "name": "Range of departure",
         "x": [at for call in ranged for at in (call["p10_at"], call["p90_at"], None)],
-        "y": [call["lane"] + _BELOW for call in ranged for _ in range(3)],
+        "y": [call["under"] for call in ranged for _ in range(3)],
         "mode": "lines",
         "line": {"color": figures.INK, "width": 2},
     }
     plans = {
         "name": "Planned departure",
         "x": column(planned, "planned_end_at"),
-        "y": [call["lane"] + _BELOW for call in planned],
+        "y": [call["under"] for call in planned],
         "mode": "markers",
         "marker": {"symbol": "diamond", "size": 7, "color": "white", "line": {"width": 1.2}},
     }
@@ -105,7 +107,8 @@ def _span_buttons(spans: dict[str, list[datetime]]) -> dict[str, Any]:
         for label, span in spans.items()
     ]
     place = {"x": 0, "xanchor": "left", "y": 0, "yanchor": "top", "pad": {"t": 10}}
-    return {"type": "buttons", "direction": "right", "buttons": buttons, **place}
+    style = {"type": "buttons", "direction": "right", "bordercolor": figures.MIST}
+    return {"buttons": buttons, **style, **place}
 
 
 def berth_plan(calls: list[Row], now: datetime | None) -> Chart:
@@ -113,10 +116,14 @@ def berth_plan(calls: list[Row], now: datetime | None) -> Chart:
     lanes = _lay_out(calls)
     count = sum(map(len, lanes.values()))
     by_kind = grouped(calls, "kind")
-    bars = [_bars(by_kind[kind], *style) for kind, style in KINDS.items() if kind in by_kind]
+    bars = [
+        _bars(alike, *style) | {"showlegend": not number}
+        for kind, style in KINDS.items()
+        for number, alike in enumerate(grouped(by_kind.get(kind, []), "has_berthed").values())
+    ]
     across = {"xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}}
     shapes = [
-        across | {"y0": own.start - 0.45, "y1": own.stop - 0.45, "fillcolor": "#f4f6f9"}
+        across | {"y0": own.start - 0.4, "y1": own.stop - 0.4, "fillcolor": "#f4f6f9"}
         for own in list(lanes.values())[::2]
     ]
     end = max(column(calls, "ends_at"))
@@ -144,11 +151,11 @@ def berth_plan(calls: list[Row], now: datetime | None) -> Chart:
         "yaxis": {
             "tickvals": [(own.start + own.stop - 1) / 2 for own in lanes.values()],
             "ticktext": [words.short(berth or "No berth", 14) for berth in lanes],
-            "range": [count - 0.45, -0.45],
+            "range": [count - 0.4, -0.4],
             "showgrid": False,
         },
         "barmode": "overlay",
-        "uniformtext": {"minsize": 7, "mode": "hide"},
+        "uniformtext": {"minsize": 9, "mode": "hide"},
         "shapes": shapes,
         "showlegend": True,
         "legend": {"yref": "container", "y": 1, "yanchor": "top"},

@@ -99,10 +99,16 @@ def ranking(
         "marker": {"color": colours},
         **hovering([f"{label}\n{text}" for label, text in zip(labels, texts, strict=True)]),
     }
-    # Room for the texts, even on a phone.
     known = [0, *filter(None, values)]
-    reach = [min(known), max(known) * (1.05 + 0.025 * max(map(len, texts))) or 1]
-    layout = {"xaxis": axis(unit, range=reach), "yaxis": listed(labels), "showlegend": False}
+    longest = max((len(t) for t, value in zip(texts, values, strict=True) if value), default=0)
+    layout = {
+        "xaxis": axis(
+            unit, range=[min(known), max(known) or 1], showticklabels=False, showgrid=False
+        ),
+        "yaxis": listed(labels),
+        "margin": {"r": 10 + 7 * longest},
+        "showlegend": False,
+    }
     return Chart([bars], layout, max(least_height, 60 + 26 * len(labels)))
 
 

@@ -39,22 +39,21 @@ def _cell(value: Any, form: str | None, year: int) -> str:
     return words.number(value, form or (",.1f" if isinstance(value, float) else ",d"))
 
 
+def _column(name: str, values: pa.ChunkedArray, form: str | None, year: int) -> dict[str, Any]:
+    shown = values[:SHOWN_ROWS].to_pylist()
+    cells = [_cell(value, form, year) for value in shown]
+    is_number = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
+    # Only long text may wrap.
+    kind = "number" if is_number else "long" if max(map(len, cells)) > 20 else "short"
+    risks = [form == words.CHANCE and (value or 0) >= words.LIKELY for value in shown]
+    return {"name": name, "kind": kind, "cells": cells, "risks": risks}
+
+
 def _columns(table: Table, year: int) -> list[dict[str, Any]]:
     """Return the columns that have any value, with their first cells as text."""
     rows = table.excerpt.rows
     return [
-        {
-            "name": name,
-            "kind": "text"
-            if pa.types.is_string(values.type)
-            else "time"
-            if pa.types.is_temporal(values.type)
-            else "number",
-            "cells": [
-                _cell(value, table.formats.get(name), year)
-                for value in values[:SHOWN_ROWS].to_pylist()
-            ],
-        }
+        _column(name, values, table.formats.get(name), year)
         for name, values in zip(rows.column_names, rows.columns, strict=True)
         if values.null_count < len(values)
     ]
@@ -101,7 +100,7 @@ def render(marts: Marts, sections: Sequence[Section]) -> str:
     return environment.get_template("index.html").render(
         site=marts.site,
         feeds=marts.feeds,
-        sections=sections,
+        sections=sorted(sections, key=lambda section: section.is_empty),
         alerts=sorted(alerts, key=lambda found: not found[1].is_urgent),
         style=(PAGE / "report.css").read_text("utf-8"),
         scripts=scripts,

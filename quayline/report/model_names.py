@@ -23,3 +23,8 @@ TARGETS = {
     "next_speed_knots": ("Next minute's speed", "kn"),
     "next_turn_deg": ("Next minute's turn", "deg"),
 }
+# Methods that a planner could work out with no model.
+BASELINES = {
+    *("median", "mean", "line", "planner", "persistence", "persistence_drift"),
+    *("code_median", "code_train_median", "speed_rule", "swing_rule", "commonest"),
+}

@@ -75,6 +75,7 @@ class Tile:
     label: str
     value: str
     note: str = ""
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,3 +103,7 @@ class Section:
     glance: Sequence[Tile] = ()
     tiles: Sequence[Tile] = ()
     note: str = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.cards)

@@ -148,6 +148,7 @@ def map_data(marts: Marts) -> dict[str, Any] | None:
         "shipsHeard": heard["ships"],
         "step": step,
         "patterns": PATTERNS,
+        "hasEmissions": marts.one("select count(co2_kg) > 0 as known from mapped_points")["known"],
         "hasCrbm": heard["has_crbm"],
         "zones": [outline for outline in outlines if outline["kind"] != "route"],
         "routes": [outline for outline in outlines if outline["kind"] == "route"],

@@ -6,6 +6,8 @@ from datetime import date, datetime
 UNKNOWN = "\N{EN DASH}"
 # A format for chances, which rounding should not turn into certainties.
 CHANCE = "chance"
+# From this chance up, the page calls a thing likely.
+LIKELY = 0.5
 
 
 def number(value: float | None, form: str = ",.0f", unit: str = "") -> str:

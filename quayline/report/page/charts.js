@@ -6,6 +6,7 @@ const AXIS = {
   fixedrange: true,
   gridcolor: "#e9edf2",
   zeroline: false,
+  ticks: "",
   ticklabelstandoff: 6,
   title: { standoff: 10, font: { size: 12 } },
 };

@@ -62,11 +62,11 @@ function makeMap(holder) {
       tracks: () => [...trackTraces(shown, fields.colouring.value, data.step), lastPositions(present, ticked.length > 0)],
       routes: () => routeTraces(data.routes),
     };
-    const degrees = { fixedrange: false, ticksuffix: "°", gridcolor: "#dde7f0", nticks: 7 };
+    const degrees = { fixedrange: false, ticksuffix: "°", gridcolor: "#dde7f0", nticks: sea.clientWidth < 500 ? 4 : 7 };
     const layout = {
       xaxis: { ...degrees, range: [...data.view.x] },
       yaxis: { ...degrees, range: [...data.view.y], scaleanchor: "x", scaleratio: stretch },
-      legend: { y: -0.05, yanchor: "top" },
+      legend: { yref: "container", y: 0, yanchor: "bottom" },
       margin: { r: 2, t: 2 },
       modebar: { bgcolor: "rgba(255,255,255,0.8)", color: "#5b6b7c", activecolor: "#1f63a8" },
       plot_bgcolor: "#ebf2f8",

@@ -13,7 +13,7 @@ const SHIP_COLOURS = ["#1f63a8", "#e9a23b", "#1b9a8a", "#c8502d", "#9a5fa8", "#6
 const ZONE_FILLS = { port: "rgba(255,255,255,0.55)", anchorage: "rgba(233,162,59,0.12)", berth: "rgba(22,41,61,0.16)" };
 const OTHER = "#8795a4";
 const DEGREE = 1e5;
-const CELLS_ACROSS = 70;
+const CELLS_ACROSS = 120;
 
 const clockOf = (minute) => new Date(minute * 60000).toISOString().slice(0, 16);
 const readable = (minute) => clockOf(minute).replace("T", " ");
@@ -130,7 +130,9 @@ function routeTraces(routes) {
 
 // Cells follow the view, so that zooming in sharpens them. Berths would swamp a linear scale.
 function emissionTrace(ships, view, stretch) {
-  const [[west, east], [south, north]] = [view.x, view.y];
+  // The view itself shifts a little when the colour bar comes and the legend goes.
+  const widened = ([low, high]) => [low - (high - low) / 4, high + (high - low) / 4];
+  const [[west, east], [south, north]] = [view.x, view.y].map(widened);
   const dx = Math.max(east - west, (north - south) * stretch) / CELLS_ACROSS;
   const dy = dx / stretch;
   const [columns, rows] = [Math.ceil((east - west) / dx), Math.ceil((north - south) / dy)];

@@ -5,8 +5,8 @@ from quayline.report.berth_plan import berth_plan
 from quayline.report.figures import axis, column
 from quayline.report.marts import Marts
 from quayline.report.parts import Alert, Card, Chart, Section, Table, Tile, card
+from quayline.report.words import LIKELY
 
-LIKELY = 0.5
 MOST_TERMINALS = 16
 MOST_CALLS = 500
 
@@ -18,13 +18,14 @@ create temp table planned_calls as
 with calls as (
     select terminal, berth, {_SHIP} as ship, {_STARTS} as starts_at,
         if(chance_of_overrun >= {LIKELY}, 'at_risk', state) as kind,
+        state = 'at_berth' as has_berthed,
         likely_departure_at as leaves_at, planned_unberthing_at as planned_end_at,
         departure_p10_at as p10_at, departure_p90_at as p90_at, chance_of_overrun as chance
     from fct_berth_outlook
     where starts_at < as_of() + interval 7 days
     union all by name
     select terminal, berth, {_SHIP} as ship, berthed_at as starts_at, state as kind,
-        unberthed_at as leaves_at, planned_unberthing_at as planned_end_at
+        true as has_berthed, unberthed_at as leaves_at, planned_unberthing_at as planned_end_at
     from fct_vessel_calls
     where state = 'departed' and berthed_at is not null and unberthed_at is not null
 ),

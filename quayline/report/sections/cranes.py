@@ -73,15 +73,15 @@ def _trials(marts: Marts) -> Card:
         if rows := by_scenario.get(scenario):
             labels = [CONTROLLERS.get(row["controller"], row["controller"]) for row in rows]
             texts = [
-                f"{row['seconds']:.1f} s, {row['settled']} of {row['moves']} settle"
+                f"{row['seconds']:.1f} s ({row['settled']} of {row['moves']})"
                 if row["settled"]
-                else f"none settles: {row['sway_m']:.2f} m of sway is left"
+                else f"never: {row['sway_m']:.2f} m of sway remains"
                 for row in rows
             ]
             colours = [figures.BLUE if label == "Fuzzy" else figures.GREY for label in labels]
             seconds = [value or 0 for value in column(rows, "seconds")]
             views[name] = [figures.ranking(labels, seconds, texts, "Seconds", colours, 320)]
-    note = "Mean time until the load hangs still at its target. Every trial is simulated."
+    note = "Simulated moves: the mean time until the load hangs still, and how many settle."
     return Card("Sway trials", note, views)
 
 

@@ -3,7 +3,7 @@
 from quayline.report import figures, monitoring, words
 from quayline.report.figures import axis, column
 from quayline.report.marts import Marts, Row, grouped
-from quayline.report.model_names import MODELS, TARGETS
+from quayline.report.model_names import BASELINES, MODELS, TARGETS
 from quayline.report.parts import Block, Card, Chart, Section, Text
 
 SAMPLED_FORECASTS = 400
@@ -47,16 +47,21 @@ group by all
 
 def _verdict(rows: list[Row], unit: str) -> Text:
     first = rows[0]
-    trained = f"Version {first['model_version']}, with data to {words.day(first['cutoff'])}."
+    tested = (
+        f"Version {first['model_version']}, with data to {words.day(first['cutoff'])}, "
+        f"tested on {words.count(first['n'], 'row')}."
+    )
     served = next((row for row in rows if row["is_served"]), None)
     if not served:
-        return Text(f"Tested on {words.count(first['n'], 'row')}. {trained}")
-    outcome = f"is off by {_score(served, unit)}" if first["metric"] == "mae" else "scores"
-    outcome += " on average" if first["metric"] == "mae" else f" {_score(served, unit)}"
-    text = f"The method in use, {served['method']}, {outcome} over {served['n']:,} test rows."
+        return Text(tested)
+    score = _score(served, unit)
+    outcome = f"is off by {score} on average" if first["metric"] == "mae" else f"scores {score}"
+    simple = next((row for row in rows if row["method"] in BASELINES), served)
+    if simple is not served:
+        outcome += f", against {_score(simple, unit)} for the best simple rule, {simple['method']}"
     if served["coverage"] is not None:
-        text += f" {served['coverage']:.0%} of outcomes fell in its range."
-    return Text(f"{text} {trained}")
+        outcome += f". {served['coverage']:.0%} of outcomes fell in its range"
+    return Text(f"The chosen method, {served['method']}, {outcome}. {tested}")
 
 
 def _score(row: Row, unit: str) -> str:
@@ -77,18 +82,21 @@ def _race(rows: list[Row], unit: str) -> Chart:
 
 def _against_actual(sample: Row, unit: str) -> Chart:
     span = [sample["low"], sample["high"]]
+    # The few longest outcomes would squeeze all others into a corner, so they point from the edge.
+    symbols = ["triangle-right" if actual > span[1] else "circle" for actual in sample["actual"]]
     exact = figures.line("", span, span, figures.GREY, width=1, dash="dash")
     points = {
         "name": "",
-        "x": sample["actual"],
+        "x": [min(actual, span[1]) for actual in sample["actual"]],
+        "customdata": sample["actual"],
         "y": sample["forecast"],
         "mode": "markers",
-        "marker": {"color": figures.BLUE, "size": 5, "opacity": 0.45},
-        "hovertemplate": "actual %{x}, forecast %{y}",
+        "marker": {"color": figures.BLUE, "size": 5, "opacity": 0.45, "symbol": symbols},
+        "hovertemplate": "actual %{customdata}, forecast %{y}",
     }
     layout = {
-        "xaxis": axis(f"Actual, {unit}", range=span),
-        "yaxis": axis(f"Forecast, {unit}", range=span),
+        "xaxis": axis(f"Actual, {unit}"),
+        "yaxis": axis(f"Forecast, {unit}"),
         "showlegend": False,
     }
     return Chart([exact | {"mode": "lines", "hoverinfo": "skip"}, points], layout)
@@ -117,8 +125,8 @@ def section(marts: Marts) -> Section:
         [*races, *monitoring.cards(marts)] if races else [],
         {("vessel_calls", "edi", "containers", "train_stops", "ais"): "models to race"},
         monitoring.alerts(marts),
-        note="Each model against its rivals, on data that it had not seen. The method in use is "
-        f"blue, and up to {SAMPLED_FORECASTS} of its test forecasts are set against what happened."
+        note="Each model against its rivals, on data that it had not seen. The one in blue won on "
+        f"earlier data, and up to {SAMPLED_FORECASTS} of its forecasts are set against the outcome."
         if races
         else "",
     )

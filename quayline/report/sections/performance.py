@@ -1,5 +1,8 @@
 """The trade's key figures, by month and by day."""
 
+from functools import partial
+from itertools import dropwhile
+
 from quayline.report import figures, words
 from quayline.report.figures import BLUE, GREY, INK, SKY, TEAL, column
 from quayline.report.marts import Marts, Row
@@ -45,22 +48,28 @@ CHARTS = {
 def _tiles(month: Row, before: Row | None) -> list[Tile]:
     return [
         Tile(
-            f"{label}, {unit}" if unit else label,
+            label,
             words.number(month[name], form),
             f"{words.number(before[name], form)} in {before['month']:%B}"
             if before and before[name] is not None
             else "",
+            unit,
         )
         for name, (label, form, unit) in KPIS.items()
         if month[name] is not None
     ]
 
 
+def _has_none_of(series: list[tuple[str, str, str]], row: Row) -> bool:
+    return all(row[figure] is None for _, figure, _ in series)
+
+
 def _charts(months: list[Row], days: list[Row]) -> list[Card]:
     cards = []
     for (title, unit, form), series in CHARTS.items():
         views = {}
-        for name, period, rows in (("By month", "month", months), ("By day", "day", days)):
+        for name, period, periods in (("By month", "month", months), ("By day", "day", days)):
+            rows = list(dropwhile(partial(_has_none_of, series), reversed(periods)))
             # A line through fewer points than this shows nothing.
             lines = [
                 figures.line(label, column(rows, period), column(rows, figure), colour)

@@ -29,6 +29,9 @@ from fct_port_stays as stays join fct_port_calls as calls using (port_call_id)
 where stays.is_open and stays.kind = 'anchorage' and calls.last_seen_at > as_of() - interval 1 day
 order by stays.hours desc
 """
+_IN_PORT = """
+select count(*) filter (is_open) as ships, max(last_seen_at) as heard_at from fct_port_calls
+"""
 _EMISSIONS = """
 select day, phase, sum(co2_kg) / 1000 as tonnes
 from fct_emissions
@@ -53,7 +56,9 @@ order by "CO₂, t" desc
 
 def _map(marts: Marts) -> Card:
     data = map_data(marts)
-    note = "Tracks by how the ship moved. The CO₂ layer follows the filters."
+    note = "Where ships went, and how they moved."
+    if data and not data["hasEmissions"]:
+        note += " There is no CO₂ layer, since the ships' types or sizes are unknown."
     if data and data["step"] > 1:
         note += f" Tracks have a point every {data['step']} minutes."
     if data and len(data["ships"]) < data["shipsHeard"]:
@@ -79,6 +84,10 @@ def _emissions(marts: Marts) -> Card:
 def section(marts: Marts) -> Section:
     anchored = marts.rows(_AT_ANCHOR.format(long=LONG_WAIT_HOURS), 3)
     alerts, glance = [], []
+    # Where there is a log, it says who is in port.
+    if "vessel_calls" not in marts.feeds and (port := marts.one(_IN_PORT))["heard_at"]:
+        heard = f"as last heard, {words.day(port['heard_at'])} {port['heard_at']:%H:%M}"
+        glance.append(Tile("Ships in port", words.number(port["ships"]), heard))
     if anchored:
         longest = f"the longest for {words.number(anchored[0]['hours'])} h"
         glance.append(Tile("At anchor", words.number(anchored[0]["ships"]), longest))
@@ -97,7 +106,10 @@ def section(marts: Marts) -> Section:
             card("Largest emitters", "Over the same days.", emitters),
             card("Port calls", "As AIS saw them, with ships in port first.", calls, is_wide=True),
         ],
-        {("ais",): "the map of tracks, port calls, waiting at anchor and emissions"},
+        {
+            ("ais",): "the map of tracks, port calls, waiting at anchor and emissions",
+            ("vessels",): "each ship's own engine and fuel, for better estimates of emissions",
+        },
         alerts,
         glance,
     )

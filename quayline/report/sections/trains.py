@@ -33,7 +33,7 @@ select container_number as "Box", owner_text as "Owner", coalesce(train_id, run_
 _MISSING = f"""
 select coalesce(train_id, run_id) as train, min(scheduled_departure_at) as at, count(*) as boxes,
     sum(boxes) over () as all_boxes, count(*) over () as trains
-{_AT_RISK} 0.5 and scheduled_departure_at < as_of() + interval 1 day
+{_AT_RISK} {words.LIKELY} and scheduled_departure_at < as_of() + interval 1 day
 group by run_id, train_id order by 2
 """
 _PUNCTUALITY = """
@@ -64,12 +64,12 @@ def _next_trains(marts: Marts) -> Card:
         for row in rows
     ]
     chart = figures.ranges(labels, rows, "forecast", texts, "Minutes late") if rows else None
-    return card("Next trains", "By scheduled time: the expected delay and its range.", chart)
+    return card("Next trains", "Each with its scheduled time, expected delay and range.", chart)
 
 
 def _punctuality(marts: Marts) -> Card:
     rows = marts.rows(_PUNCTUALITY)
-    series = [("Own station", "here", figures.BLUE), ("All stops", "everywhere", figures.GREY)]
+    series = [("Own station", "here", figures.BLUE), ("All stops", "everywhere", figures.SKY)]
     lines = [
         figures.line(label, column(rows, "week"), column(rows, name), colour)
         for label, name, colour in series

@@ -3,7 +3,7 @@
 from quayline.report import figures, words
 from quayline.report.figures import axis, column
 from quayline.report.marts import Marts, Row, grouped
-from quayline.report.parts import Alert, Card, Chart, Section, Table, Tile, card
+from quayline.report.parts import Alert, Card, Chart, Section, Table, Text, Tile, card
 
 # Above this, a yard spends much of its effort on moving boxes out of the way.
 CROWDED = 0.8
@@ -14,7 +14,7 @@ STRATEGIES = {
     "random": ("Random", figures.GREY, "solid"),
     "best_fit_true_dwell": ("With hindsight", figures.GREY, "dot"),
 }
-SCENARIOS = {"base": "Fresh forecasts", "night_old": "Last night's forecasts"}
+SCENARIOS = {"night_old": "Nightly forecasts", "base": "Instant forecasts"}
 
 _SIMULATIONS = """
 select scenario, strategy, occupancy, relocations_per_pickup as mean, saving_on_levelling,
@@ -40,16 +40,16 @@ order by sequence, expected_in_at, container_number
 """
 _FREE_TIME = """
 select coalesce(owner, 'Not named') as "Owner", boxes_in_yard as "In the yard",
-    boxes_past_free_time as "Past free time", boxes_likely_to_pass as "Likely to pass it",
-    first_free_until as "The first on", likely_container_numbers as "Likely boxes"
+    boxes_past_free_time as "Past free time", boxes_likely_to_pass as "Likely to pass",
+    first_free_until as "First due", likely_container_numbers as "Likely boxes"
 from fct_free_time_risk
 where boxes_past_free_time + boxes_likely_to_pass > 0
 order by expected_boxes_past_free_time desc, owner
 """
-_LAST_DAY_FREE = """
+_LAST_DAY_FREE = f"""
 select container_number, count(*) over () as boxes
 from fct_dwell_forecasts
-where is_current and chance_past_free_time > 0.5
+where is_current and chance_past_free_time > {words.LIKELY}
     and free_until between as_of() and as_of() + interval 1 day
 order by free_until, container_number
 """
@@ -75,6 +75,14 @@ def _outlook(days: list[Row], measure: str, unit: str) -> Chart | None:
     return figures.over_time(traces, unit, ",.0f", xaxis={"tickformat": "%a %-d", "dtick": "D1"})
 
 
+def _saving(rows: list[Row]) -> list[Text]:
+    savings = [share for share in column(rows, "saving_on_levelling") if share is not None]
+    if not savings:
+        return []
+    least, most = (words.number(bound(savings), ".0%") for bound in (min, max))
+    return [Text(f"Quayline saves {least} to {most} of the lowest-stack rule's relocations.")]
+
+
 def _stacking(marts: Marts) -> Card:
     scenarios = grouped(marts.rows(_SIMULATIONS), "scenario")
     views = {}
@@ -95,7 +103,7 @@ def _stacking(marts: Marts) -> Card:
             "yaxis": axis("Relocations per pick-up", rangemode="tozero", hoverformat=".2f"),
             "hovermode": "x unified",
         }
-        views[name] = [Chart(lines, layout, 320)]
+        views[name] = [Chart(lines, layout, 300), *_saving(strategies.get("quayline", []))]
     note = "A simulation of this port's own boxes, with 95% intervals. Lower is better."
     return Card("Stacking strategies", note, views)
 
