@@ -16,7 +16,7 @@ from quayline.report import write_report
 from quayline.site import SETTINGS_FILE, Site
 
 # The marts that grow with a port's traffic, and how a copy of a row is told from the original.
-_SHIPS = "mmsi + copy * 1009 as mmsi"
+_SHIPS = "mmsi + copy * 10_000_019 as mmsi"
 _CALLS = "call_id || copy as call_id, terminal || copy as terminal"
 _GROWING = {
     **dict.fromkeys(["fct_vessel_states", "fct_emissions", "dim_vessels"], _SHIPS),

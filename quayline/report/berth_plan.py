@@ -46,7 +46,7 @@ def _lay_out(calls: list[Row]) -> dict[str | None, range]:
 def _describe(call: Row) -> str:
     is_over = call["kind"] == "departed"
     lines = [
-        call["ship"],
+        words.short(call["ship"], 40),
         f"Berthing: {words.time(call['starts_at'])}",
         f"{'Departed' if is_over else 'Likely departure'}: {words.time(call['leaves_at'])}",
     ]

@@ -14,12 +14,13 @@ import pyarrow as pa
 
 from quayline.output import write_csv
 from quayline.report import words
-from quayline.report.marts import Marts
+from quayline.report.marts import Marts, within
 from quayline.report.parts import Section, Table
 
 PAGE = Path(__file__).parent / "page"
 SCRIPTS = ("charts.js", "tracks.js", "map.js", "page.js")
 SHOWN_ROWS = 100
+SHOWN_BYTES = 20_000
 
 
 def _wall_clock(at: date) -> str:
@@ -40,7 +41,7 @@ def _cell(value: Any, form: str | None, year: int) -> str:
 
 
 def _column(name: str, values: pa.ChunkedArray, form: str | None, year: int) -> dict[str, Any]:
-    shown = values[:SHOWN_ROWS].to_pylist()
+    shown = values.to_pylist()
     cells = [_cell(value, form, year) for value in shown]
     is_number = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
     # Only long text may wrap.
@@ -51,7 +52,7 @@ def _column(name: str, values: pa.ChunkedArray, form: str | None, year: int) -> 
 
 def _columns(table: Table, year: int) -> list[dict[str, Any]]:
     """Return the columns that have any value, with their first cells as text."""
-    rows = table.excerpt.rows
+    rows = within(table.excerpt.rows[:SHOWN_ROWS], SHOWN_BYTES)
     return [
         _column(name, values, table.formats.get(name), year)
         for name, values in zip(rows.column_names, rows.columns, strict=True)

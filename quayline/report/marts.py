@@ -13,6 +13,7 @@ Row = dict[str, Any]
 
 MOST_ROWS = 2_000
 MOST_BYTES = 200_000
+MOST_DOWNLOAD_BYTES = 128_000
 MOST_CHARACTERS = 300
 
 
@@ -45,32 +46,32 @@ class Marts:
         connection.execute("use marts")
         self.site = self.one("from dim_site")
         self.as_of: datetime = self.site["as_of"]
-        connection.execute(f"create temp macro as_of() as {moment(self.as_of)}")
+        moment = literal(self.as_of.isoformat())
+        connection.execute(f"create temp macro as_of() as timestamptz {moment}")
         delivered = "select distinct feed from fct_ingested_files where status = 'accepted'"
         self.feeds = {row["feed"] for row in self.rows(delivered)}
 
     def _first(self, sql: str, most: int) -> pa.Table:
         result = self.connection.sql(sql).limit(most)
         kinds = (kind.id for kind in result.types)
-        rows = result.project(", ".join(map(_tidied, result.columns, kinds))).to_arrow_table()
-        while rows.nbytes > MOST_BYTES:
-            rows = rows.slice(0, len(rows) * 3 // 4)
-        return rows
+        return result.project(", ".join(map(_tidied, result.columns, kinds))).to_arrow_table()
 
-    def excerpt(self, sql: str, most: int = MOST_ROWS) -> Excerpt:
-        rows = self._first(sql, most)
+    def excerpt(self, sql: str) -> Excerpt:
+        rows = within(self._first(sql, MOST_ROWS), MOST_DOWNLOAD_BYTES)
         return Excerpt(rows, len(self.connection.sql(sql)) if len(rows) else 0)
 
     def rows(self, sql: str, most: int = MOST_ROWS) -> list[Row]:
-        return self._first(sql, most).to_pylist()
+        return within(self._first(sql, most), MOST_BYTES).to_pylist()
 
     def one(self, sql: str) -> Row:
         [row] = self.rows(sql)
         return row
 
 
-def moment(at: datetime) -> str:
-    return f"timestamptz {literal(at.isoformat())}"
+def within(rows: pa.Table, most_bytes: int) -> pa.Table:
+    while rows.nbytes > most_bytes:
+        rows = rows.slice(0, len(rows) * 9 // 10)
+    return rows
 
 
 def grouped(rows: list[Row], name: str) -> dict[Any, list[Row]]:

@@ -8,7 +8,7 @@ from quayline.report.parts import Alert, Card, Chart, Section, Table, Tile, card
 from quayline.report.words import LIKELY
 
 MOST_TERMINALS = 16
-MOST_CALLS = 500
+MOST_CALLS = 2_400
 
 _SHIP = "coalesce(vessel_name, call_id)"
 _STARTS = "coalesce(berthed_at, likely_berthing_at, planned_berthing_at)"
@@ -41,8 +41,9 @@ from calls, latest
 where kind != 'departed' or leaves_at > since
 """
 _TERMINALS = f"""
-select terminal_number, terminal, bool_or(kind != 'departed') as is_open
-from planned_calls group by all order by is_open desc, terminal limit {MOST_TERMINALS}
+select terminal_number, terminal, bool_or(kind != 'departed') as is_open, count(*) over () as terminals
+from planned_calls group by terminal_number, terminal
+order by is_open desc, terminal limit {MOST_TERMINALS}
 """
 _OUTLOOK = f"""
 select {_SHIP} as "Ship",
@@ -110,7 +111,7 @@ def _plan(marts: Marts) -> Card:
         calls = marts.rows(
             f"""from planned_calls where terminal_number = {terminal["terminal_number"]}
             order by abs(epoch(starts_at) - epoch(as_of()))""",
-            MOST_CALLS,
+            MOST_CALLS // max(len(terminals), 4),
         )
         name = words.short(terminal["terminal"] or "No terminal", 60) if terminals[1:] else ""
         views[name] = [berth_plan(calls, marts.as_of if terminals[0]["is_open"] else None)]
@@ -118,6 +119,8 @@ def _plan(marts: Marts) -> Card:
     if terminals and not terminals[0]["is_open"]:
         last = marts.one("select max(ends_at) as at from planned_calls")["at"]
         note = f"No ship is at berth or due. These are the log's last days, to {words.day(last)}."
+    if terminals and (others := terminals[0]["terminals"] - len(terminals)):
+        note += f" It leaves out {words.count(others, 'terminal')}."
     return Card("Berth plan", note, views, is_wide=True)
 
 
