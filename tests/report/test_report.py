@@ -148,7 +148,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_an_old_report_says_so(demo, vis
 def test_users_text_stays_text_in_the_page_its_charts_and_its_files(demo, tmp_path, visit):
     def poison(connection):
         listing = """select table_name, column_name from duckdb_columns()
-            where column_name in ? and data_type = 'VARCHAR'
+            where column_name in ? and data_type = 'VARCHAR' and schema_name = 'marts'
             and table_name not in ('fct_container_events', 'fct_container_visits')"""
         for table, column in connection.execute(listing, [USERS_COLUMNS]).fetchall():
             connection.execute(f"update {table} set {column} = ? || {column}", [HOSTILE])

@@ -41,7 +41,8 @@ from calls, latest
 where kind != 'departed' or leaves_at > since
 """
 _TERMINALS = f"""
-select terminal_number, terminal, bool_or(kind != 'departed') as is_open, count(*) over () as terminals
+select terminal_number, terminal, bool_or(kind != 'departed') as is_open,
+    count(*) over () as terminals
 from planned_calls group by terminal_number, terminal
 order by is_open desc, terminal limit {MOST_TERMINALS}
 """
