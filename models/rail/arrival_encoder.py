@@ -3,17 +3,13 @@
 A train's *drift* is the delay that it adds between a report and the station that is forecast.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 import pandas as pd
 
 from models.forecasting.history import gather, shrunk_mean
-from models.forecasting.storage import SavedAsJson
 from models.rail.lookback import (
     MINUTE,
+    LookingBack,
     calendar,
     codes,
     count,
@@ -35,14 +31,7 @@ LIKE_RUNS = 100
 ROWS_AT_ONCE = 100_000
 
 
-@dataclass(frozen=True)
-class ArrivalEncoder(SavedAsJson):
-    timezone: str
-
-    @classmethod
-    def fit(cls, history: pd.DataFrame, targets: Sequence[str], *, timezone: str) -> Self:
-        return cls(timezone)
-
+class ArrivalEncoder(LookingBack):
     def encode(self, rows: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
         history, order = relevant(history, rows), rows["made_at"].argsort(kind="stable").to_numpy()
         pieces = np.array_split(order, len(rows) // ROWS_AT_ONCE + 1)

@@ -5,15 +5,21 @@ followed it, so a name that was never seen is simply one with no history.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from models.forecasting.history import gather, seconds, shrunk_mean
-from models.forecasting.storage import SavedAsJson
-from models.rail.lookback import calendar, codes, count, latest, median, quantiles, toward
+from models.rail.lookback import (
+    LookingBack,
+    calendar,
+    codes,
+    count,
+    latest,
+    median,
+    quantiles,
+    toward,
+)
 
 TARGET = "delay_minutes"
 NAMES = ("train_id", "traction", "delay_code", "station", "region")
@@ -39,14 +45,7 @@ def is_named(train_ids: pd.Series) -> pd.Series:
     return train_ids.fillna("").str.strip("0.") != ""
 
 
-@dataclass(frozen=True)
-class IncidentEncoder(SavedAsJson):
-    timezone: str
-
-    @classmethod
-    def fit(cls, history: pd.DataFrame, targets: Sequence[str], *, timezone: str) -> Self:
-        return cls(timezone)
-
+class IncidentEncoder(LookingBack):
     def encode(self, rows: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
         history = history.sort_values("made_at", kind="stable")
         first = history["made_at"].searchsorted(rows["made_at"].min())

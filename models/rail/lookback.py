@@ -1,15 +1,29 @@
 """Summaries of the latest like cases, from which both rail forecasts take their features."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from models.forecasting.history import latest_before
+from models.forecasting.storage import SavedAsJson
 
 MINUTE = 60.0
 # Older cases say little of today's railway, and leaving them out bounds the cost of a forecast.
 LOOKBACK = pd.Timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class LookingBack(SavedAsJson):
+    """An encoder that has nothing to fit, since each row takes its features from history."""
+
+    timezone: str
+
+    @classmethod
+    def fit(cls, history: pd.DataFrame, targets: Sequence[str], *, timezone: str) -> Self:
+        return cls(timezone)
 
 
 def relevant(history: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
