@@ -5,6 +5,8 @@ fits every crane that is due, and reports each fit as a partition of `crane_fits
 one that Dagster could launch, "Materialize all" would become a backfill of every month.
 """
 
+from typing import Any
+
 import dagster as dg
 
 from assets.domain import Domain, Months
@@ -51,7 +53,7 @@ def _verdict(findings: list[str]) -> dg.AssetCheckResult:
 
 def _partition(crane: str, fit: Fit, version: int, is_simulated: bool) -> dg.AssetMaterialization:
     rules = description.rules(fit.controller)[["words", "samples"]]
-    metadata = {
+    metadata: dict[str, Any] = {
         ROW_COUNT: int(rules["samples"].sum()),
         "mae": fit.score("mae"),
         "mae of the mean": fit.score("mae", "mean"),

@@ -27,7 +27,7 @@ from quayline.moment import current_moment
 from quayline.site import Site
 
 # Raise it when the simulations would come out differently, and sites run them again.
-REVISION = 2
+REVISION = 3
 PART = "latest"
 UNTUNED_POLICY = "cautious"
 BACKTEST_PERIODS = ("validation", "test")
@@ -127,7 +127,8 @@ def advise(site: Site) -> Done:
     if not classes:
         sentences.append("Classes wait for a dwell model.")
     if full := (rows["no_slot_reason"] == advice.NO_ROOM).sum():
-        sentences.append(f"{full:,} found no free slot.")
+        hint = "" if plan.blocks else " List [[yard.blocks]] to use ground that is empty now."
+        sentences.append(f"{full:,} found no free slot.{hint}")
     for block, fault in advice.misdescribed(positions, plan).items():
         sentences.append(f"Block {block!r} gets no boxes: {fault}. Check [[yard.blocks]].")
     return Done(" ".join(sentences), rows)
@@ -149,7 +150,7 @@ def look_ahead(site: Site) -> Done:
     if rows.empty:
         return Done("No outlook: it needs a week of visits.")
     slots = site.settings.yard.slots
-    rows = outlook.with_ranges(rows, lake.read(YARD_BACKTESTS, [PART])).assign(slots=slots)
+    rows = outlook.calibrated(rows, lake.read(YARD_BACKTESTS, [PART])).assign(slots=slots)
     lake.write(YARD_OUTLOOK, PART, rows)
     gate_outs = rows.loc[rows["measure"] == "gate_outs", "forecast"].sum()
     return Done(f"{gate_outs:,.0f} gate-outs expected in {outlook.DAYS} days.", rows)

@@ -41,7 +41,9 @@ def _first_guess(samples: np.ndarray, ranges: np.ndarray) -> RuleBase:
     base = RuleBase(
         _variable("speed", ranges[0], LEVELS, speed),
         _variable("angle", ranges[1], SIGNED_ANGLES if is_signed else UNSIGNED_ANGLES, angles),
-        _variable("power", ranges[2] + [-margin, margin], LEVELS, np.linspace(*power[::2], 3)),
+        _variable(
+            "power", ranges[2] + [-margin, margin], LEVELS, np.linspace(power[0], power[2], 3)
+        ),
         (0,) * 15,
     )
     strengths = base.strengths(*samples.T[:2]) ** 2
@@ -108,12 +110,17 @@ def _reshaped(start: RuleBase, changes: np.ndarray, powers: np.ndarray) -> RuleB
     sizes = np.cumsum([len(variable.labels) for variable in start.variables])
     parts = np.split(changes.reshape(2, -1), sizes[:-1], axis=1)
     # With its centres among the sampled powers, the output can never leave them.
-    limits = [(start.first.low, start.first.high), (start.second.low, start.second.high), powers]
+    limits = [
+        (start.first.low, start.first.high),
+        (start.second.low, start.second.high),
+        (*powers,),
+    ]
     variables = []
-    for variable, (shifts, stretches), limit in zip(start.variables, parts, limits, strict=True):
+    for variable, own, (low, high) in zip(start.variables, parts, limits, strict=True):
+        shifts, stretches = own
         gaps = np.diff(variable.centres)
         room = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
-        centres = np.clip(variable.centres + _MOST_SHIFT * room * shifts, *limit)
+        centres = np.clip(variable.centres + _MOST_SHIFT * room * shifts, low, high)
         widths = variable.widths * _MOST_STRETCH**stretches
         variables.append(
             replace(variable, centres=tuple(centres.tolist()), widths=tuple(widths.tolist()))

@@ -190,7 +190,7 @@ def _with_intervals(
         return drawn["relocations"] / drawn["pickups"]
 
     ours = rate(counts)
-    figures = {}
+    figures: dict[str, float] = {}
     for name, values in {
         "relocations_per_pickup": ours,
         "saving_on_levelling": 1 - ours / rate(levelling).replace(0, np.nan),

@@ -26,7 +26,9 @@ def surfaces_png(
         low, high = controller.powers
         mesh = axes.pcolormesh(speeds, angles, rules(speeds, angles[:, None]), vmin=low, vmax=high)
         dots = samples.sample(min(len(samples), _MOST_DOTS), random_state=0)
-        axes.scatter("speed", "angle", 16, "power", data=dots, norm=mesh.norm, edgecolors="white")
+        axes.scatter(
+            "speed", "angle", 16, "power", data=dots, vmin=low, vmax=high, edgecolors="white"
+        )
         axes.set(title=title, xlabel="speed", ylabel="angle")
         figure.colorbar(mesh)
     return as_png(figure)

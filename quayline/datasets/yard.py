@@ -43,6 +43,8 @@ _OUTLOOK = {
     "forecast": NUMBER,
     "p10": NUMBER,
     "p90": NUMBER,
+    "by_curves": NUMBER,
+    "to_habit": NUMBER,
     "moves": NUMBER,
     "last_week": NUMBER,
 }

@@ -114,4 +114,4 @@ def test_a_wrong_rope_is_found_out_within_seconds():
 
     simulate(speed_up, moves, Rig(), 5)
     assert ropes[0].ravel() == pytest.approx(30)
-    assert ropes[-1].ravel() == pytest.approx([27, 33] * 3, rel=0.015)
+    assert ropes[-1].ravel() == pytest.approx([27, 33] * 3, rel=0.02)

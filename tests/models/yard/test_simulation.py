@@ -111,7 +111,7 @@ def test_a_yard_with_one_box_a_day_expects_one_a_day():
     rows = outlook.Flows(visits, CLOCK).expected(now, weibull([3]))
 
     assert str(rows["day"].iloc[0]) == "2026-01-22"
-    assert np.allclose(rows[["forecast", "last_week"]], 1)
+    assert np.allclose(rows[["by_curves", "last_week"]], 1)
 
 
 def test_late_in_the_day_the_range_is_narrow_and_holds_those_that_have_left():
@@ -119,7 +119,7 @@ def test_late_in_the_day_the_range_is_narrow_and_holds_those_that_have_left():
     now = pd.Timestamp("2026-03-01 23:50", tz="Asia/Seoul")
     here = weibull(VISITS.query("in_at <= @now < out_at")["scale"])
 
-    today = outlook.with_ranges(outlook.Flows(VISITS, CLOCK).expected(now, here), past).iloc[0]
+    today = outlook.calibrated(outlook.Flows(VISITS, CLOCK).expected(now, here), past).iloc[0]
 
     gone = VISITS["out_at"].between(now.normalize(), now).sum()
     assert 30 < gone <= today["p10"] < today["p90"] < gone + 3
@@ -131,3 +131,13 @@ def test_a_test_period_without_a_night_leaves_only_the_earlier_backtest():
     rows = outlook.backtest(VISITS, VALIDATION, one_box, USUAL, CLOCK)
 
     assert set(rows["period"]) == {"validation"}
+
+
+def test_the_outlook_learns_a_closed_sunday_that_the_curves_miss():
+    is_sunday = VISITS["out_at"].dt.tz_convert(CLOCK.timezone).dt.day_name() == "Sunday"
+    visits = VISITS.assign(out_at=VISITS["out_at"] + is_sunday * 24 * HOUR)
+
+    rows = outlook.backtest(visits, VALIDATION, TEST, USUAL, CLOCK)
+
+    sundays = rows.query("period == 'test' and measure == 'gate_outs' and actual == 0")
+    assert sundays["forecast"].mean() < sundays["by_curves"].mean() / 3
