@@ -9,13 +9,15 @@ import pandas as pd
 
 from models.dwell.stays import HOUR, hours
 from models.forecasting.chances import at_levels, chance_of_passing, even_levels
-from models.port.berths import by_berth, successors
+from models.port.berths import BERTH, by_berth, successors
 from models.port.calibration import calibrated_in_turn
 
 DRAWS = 500
 RECENT_ARRIVALS, FEWEST_ARRIVALS = 1_000, 20
 # A plan this overdue, which a later ship has overtaken, was most likely dropped.
 OVERTAKEN_AFTER_HOURS = 24
+# A ship has most likely left unreported once its berth has been filled more times than this since.
+MOST_TURNS_BESIDE = 2
 # A ship further from its plan than this had its plan moved, and the log did not follow.
 MOST_HOURS_OFF_PLAN = 72
 # Leaving as the window opens is no overrun, whatever the rounding of hours.
@@ -47,12 +49,31 @@ def _arrivals(
     return np.where(np.isnan(berthed), np.maximum(ready, now), berthed)
 
 
-def _is_dropped(calls: pd.DataFrame, history: pd.DataFrame, now: float) -> np.ndarray:
-    latest = history.groupby(["terminal", "berth"], dropna=False)["planned_berthing_at"].max()
-    overtaken_at = calls.merge(latest.rename("at").reset_index(), "left", ["terminal", "berth"])
-    planned = hours(calls["planned_berthing_at"])
-    is_overdue = calls["berthed_at"].isna().to_numpy() & (planned < now - OVERTAKEN_AFTER_HOURS)
-    return is_overdue & (planned < hours(overtaken_at["at"]))
+def _holds_a_place(calls: pd.DataFrame, history: pd.DataFrame, now: float) -> np.ndarray:
+    """Tell the calls that need their berth from those that the log has forgotten to close."""
+    past = {tuple(own[BERTH].fillna("").iloc[0]): own for own in by_berth(history)}
+    holds = calls["berth"].notna().to_numpy(copy=True)
+    for own in by_berth(calls):
+        others = past.get(tuple(own[BERTH].fillna("").iloc[0]), history.head(0))
+        planned, berthed = hours(own["planned_berthing_at"]), hours(own["berthed_at"])
+        is_overtaken = (planned[:, None] < hours(others["planned_berthing_at"])).any(axis=1)
+        is_dropped = np.isnan(berthed) & is_overtaken & (planned < now - OVERTAKEN_AFTER_HOURS)
+        later = (berthed[:, None] < hours(others["berthed_at"])).sum(axis=1)
+        holds[own.index] = ~is_dropped & (later <= MOST_TURNS_BESIDE * own["capacity"])
+    return holds
+
+
+def _next_ships(calls: pd.DataFrame, due: np.ndarray) -> np.ndarray:
+    """Return the label of the call that needs the place of each of one berth's calls, or -1."""
+    capacity, moored = calls["capacity"].iloc[0], calls["berthed_at"].count()
+    stays = calls["forecast"].to_numpy()
+    # If more lie there now than it usually takes, those that stay longest hold its places.
+    crowd = np.argsort(-(due + stays)[:moored])
+    queue = np.append(crowd[:capacity], np.arange(moored, len(calls)))
+    after = successors(due[queue], stays[queue], capacity)
+    following = np.full(len(calls), moored if moored < len(calls) else -1)
+    following[queue] = np.where(after < 0, -1, queue[after])
+    return np.append(calls.index, -1)[following]
 
 
 def look_ahead(
@@ -67,24 +88,15 @@ def look_ahead(
     now, random = as_of.timestamp() / 3600, np.random.default_rng(seed)
     starts = _arrivals(calls, history, now, random)
     stays = at_levels(calls, random.permuted(np.tile(even_levels(DRAWS), (len(calls), 1)), axis=1))
-    is_planned = calls["berthed_at"].isna().to_numpy()
     due = hours(calls["berthed_at"].fillna(calls["planned_berthing_at"].clip(lower=as_of)))
 
-    following = pd.Series(-1, calls.index)
-    is_queued = calls["berth"].notna().to_numpy() & ~_is_dropped(calls, history, now)
+    following, is_queued = np.full(len(calls), -1), _holds_a_place(calls, history, now)
     for own in by_berth(calls[is_queued]):
-        ships = own.index.to_numpy()
-        # Ships that lie side by side now show that they fit, whatever the berth usually takes.
-        capacity, moored = own["capacity"].iloc[0], np.count_nonzero(~is_planned[ships])
-        crowd = ships[:moored][np.argsort(-(due[ships] + own["forecast"].to_numpy())[:moored])]
-        queue = np.append(crowd[:capacity], ships[moored:])
-        after = successors(due[queue], calls["forecast"].to_numpy()[queue], capacity)
-        following[queue] = np.where(after < 0, -1, queue[after])
-        if moored > capacity:
-            following[crowd[capacity:]] = following[crowd[:capacity]].where(lambda n: n >= 0).min()
-        _wait_for_room(starts, stays, ships[:moored], ships[moored:], capacity)
+        following[own.index] = _next_ships(own, due[own.index])
+        moored, planned = np.split(own.index.to_numpy(), [own["berthed_at"].count()])
+        _wait_for_room(starts, stays, moored, planned, own["capacity"].iloc[0])
 
-    next_calls = calls.reindex(following.fillna(-1).astype(int)).reset_index(drop=True)
+    next_calls = calls.reindex(following).reset_index(drop=True)
     window = hours(next_calls["planned_berthing_at"])
     chance = chance_of_passing(calls, window[:, None] - starts).mean(axis=1)
     chance = np.select([window <= now, ~np.isnan(window), is_queued], [1, chance, 0], np.nan)

@@ -8,6 +8,10 @@ _LINES = {
         select count(port_call_id), count(*), count(disagreement)
         from fct_call_timelines where has_ais_cover
     """,
+    "crane_moves gives the work of {0:,} calls, found by their call_id.": """
+        select (select count(cranes_used) from fct_vessel_calls), sum(rows_accepted)::bigint
+        from fct_ingested_files where feed = 'crane_moves' and status = 'accepted'
+    """,
     "{0:,} of {1:,} open calls are likely to overrun into the next ship's window.": """
         select count(*) filter (chance_of_overrun > 0.5), count(chance_of_overrun)
         from fct_berth_outlook

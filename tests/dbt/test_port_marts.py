@@ -9,7 +9,7 @@ from quayline.datasets import ISSUED_FORECASTS
 from quayline.datasets.ais import AIS_DAYS
 from quayline.datasets.dwell import ISSUED_DWELL_FORECASTS
 from quayline.datasets.navigation import EMISSIONS, FLEET, PORT_CALLS, PORT_STAYS
-from quayline.datasets.port import ISSUED_RAIL_CONNECTIONS
+from quayline.datasets.port import ISSUED_BERTH_OUTLOOKS, ISSUED_RAIL_CONNECTIONS
 from quayline.lake import Lake, moment_part
 from quayline.port import berths, connections
 from quayline.site import Site
@@ -185,6 +185,9 @@ def write_forecasts(site):
         for box, chance in (("MADE", 0.2), ("REBOOKED", 0.6))
     ]
     write(site, ISSUED_RAIL_CONNECTIONS, issued)
+    window = {"call_id": "imo", "next_window_at": utc("2026-03-10 21:00"), "is_replay": True}
+    earlier = window | {"made_at": utc("2026-03-09"), "raw_chance": 0.5, "chance": 0.25}
+    write(site, ISSUED_BERTH_OUTLOOKS, [earlier], moment_part("berths", earlier["made_at"]))
 
 
 @pytest.fixture(scope="module")
@@ -293,7 +296,12 @@ def test_a_box_makes_its_train_if_it_is_released_before_that_really_leaves(port)
 
 def test_a_miss_counts_even_if_the_box_was_then_booked_on_another_train(port):
     found = keyed(port, "select event, n, brier, base_rate_brier, skill from fct_chance_scores")
-    assert found == {"missed_train": pytest.approx((2, 0.1, 0.25, 0.6))}
+    assert found["missed_train"] == pytest.approx((2, 0.1, 0.25, 0.6))
+
+
+def test_an_earlier_nights_chance_of_an_overrun_is_scored(port):
+    sql = "select event, source, n, brier, uncalibrated_brier from fct_chance_scores"
+    assert keyed(port, sql)["berth_overrun"] == ("issued", 1, 1 / 16, 1 / 4)
 
 
 def test_an_owners_boxes_are_counted_against_their_free_time(port):

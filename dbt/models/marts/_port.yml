@@ -84,7 +84,9 @@ models:
       - {name: next_window_at, description: That call's planned berthing.}
       - {name: slack_hours, description: Hours from likely_departure_at to next_window_at.}
       - name: chance_of_overrun
-        description: The chance that it leaves after next_window_at; 0 if no ship follows, null with no berth.
+        description: >
+          The chance that it leaves after next_window_at, and 0 if no ship follows. Null with no berth,
+          or if later ships show that the log has forgotten the call.
       - {name: made_at, description: When the outlook was issued.}
       - {name: model_version, description: The handling model's version in MLflow.}
       - {name: is_simulated, description: '{{ doc("is_simulated") }}'}

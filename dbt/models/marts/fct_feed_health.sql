@@ -44,6 +44,11 @@ records as (
     where event != 'DUE'
     union all
     select
+        'crane_moves' as feed,
+        greatest(started_at, ended_at) as moment
+    from {{ ref('int_crane_work') }}
+    union all
+    select
         'train_stops' as feed,
         actual_at as moment
     from {{ ref('int_train_stops') }}

@@ -117,6 +117,15 @@ def test_ships_that_lie_side_by_side_are_both_in_the_next_ones_way():
     found = look(plan([("A", -4, -4, 30), ("B", -2, -2, 4), ("C", 10, NAN, 10)]))
     assert found["next_call_id"].fillna("").tolist() == ["C", "C", ""]
     assert found["raw_chance"].round(2).tolist() == [1, 0, 0]
+    assert look(plan([("A", -4, -4, 30), ("B", -2, -2, 4)]))["raw_chance"].tolist() == [0, 0]
+
+
+def test_a_ship_whose_berth_others_have_long_been_using_is_in_nobodys_way():
+    calls = plan([("A", -90, -90, 100), ("B", 2, NAN, 10)])
+    assert look(calls, log("1", [-90, -60], 10))["likely_berthing_at"]["B"] > NOW + 9 * HOUR
+    found = look(calls, log("1", [-90, -60, -40, -20], 10))
+    assert found["likely_berthing_at"]["B"] == NOW + 2 * HOUR
+    assert np.isnan(found["raw_chance"]["A"])
 
 
 def test_ships_come_as_late_as_the_terminals_last_ones_did():
