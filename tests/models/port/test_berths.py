@@ -8,7 +8,7 @@ from models.port import outlook
 from models.port.berths import capacities, successors
 from models.port.calibration import calibrated, calibrated_in_turn
 from quayline.settings.port import BerthSettings
-from tests.support import HOUR, utc
+from tests.support import HOUR, feature_rows, simulated_calls, utc
 
 NOW = utc("2026-03-20")
 NAN = float("nan")
@@ -154,6 +154,19 @@ def test_the_backtest_scores_only_windows_that_were_still_ahead():
     tested = outlook.backtest(calls)
     assert tested[["entity_id", "happened"]].to_numpy().tolist() == [["A", True], ["C", False]]
     assert tested["chance"].tolist() == pytest.approx([0.5, 0.5])
+
+
+def test_on_the_simulated_port_even_a_line_on_moves_beats_the_base_rate():
+    calls = feature_rows(simulated_calls()).sort_values("berthed_at")
+    size, stay = np.log(calls["discharge_moves"] + calls["load_moves"]), calls["berth_hours"]
+    line = np.exp(np.polyval(np.polyfit(size[:200], np.log(stay[:200]), 1), size))
+    low, high = np.quantile((stay / line)[:200], [0.1, 0.9])
+    made = calls.assign(forecast=line, p10=low * line, p90=high * line, rough_hours=line)
+
+    tested = outlook.backtest(made[200:].assign(capacity=1))
+
+    rate = tested["happened"].mean()
+    assert ((tested["chance"] - tested["happened"]) ** 2).mean() < rate * (1 - rate)
 
 
 def test_an_issued_chance_is_judged_by_the_window_as_it_stood():
