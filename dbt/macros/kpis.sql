@@ -115,7 +115,8 @@ periods as (
         timezone(run.timezone, local_start + interval 1 {{ unit }}) as next_at,
         least(next_at, run.as_of) as ends_at
     from (
-        select unnest(generate_series(min(period), max(period), interval 1 {{ unit }})) as local_start
+        select
+            unnest(generate_series(min(period), max(period), interval 1 {{ unit }})) as local_start
         from ends
     )
     cross join run
@@ -216,7 +217,9 @@ order by periods.period
 {# Between a feed's first period and its last, nothing means none. Outside them it means unknown. #}
 {% macro zero_within(counts) -%}
     case
-        when periods.period between min({{ counts }}.period) over () and max({{ counts }}.period) over ()
+        when
+            periods.period
+            between min({{ counts }}.period) over () and max({{ counts }}.period) over ()
             then 0
     end
 {%- endmacro %}

@@ -86,13 +86,11 @@ judged as (
         max(worked.ended_at) over history as history_ends_at,
         -- The work is over once the ship has left or, failing news of that, the cranes have worked
         -- other ships for a day.
-        coalesce(
-            greatest(calls.unberthed_at, case when calls.unberthed_at is not null then worked.ended_at end),
-            case
-                when history_ends_at >= worked.ended_at + interval 24 hour
-                    then worked.ended_at + interval 24 hour
-            end
-        ) as known_at,
+        case
+            when calls.unberthed_at is not null then greatest(calls.unberthed_at, worked.ended_at)
+            when history_ends_at >= worked.ended_at + interval 24 hour
+                then worked.ended_at + interval 24 hour
+        end as known_at,
         -- An export may begin or end in the middle of a call.
         coalesce(history_starts_at <= calls.berthed_at + interval 4 hour, true) as has_start,
         coalesce(history_ends_at >= calls.unberthed_at - interval 4 hour, true) as has_end,
@@ -107,7 +105,9 @@ judged as (
 select
     call_id,
     case when is_whole or (has_start and known_at is null) then started_at end as started_at,
-    {% for name in ['ended_at', 'known_at', 'moves', 'cranes', 'crane_hours'] %}
-        case when is_whole then {{ name }} end as {{ name }}{{ ',' if not loop.last }}
-    {% endfor %}
+    case when is_whole then ended_at end as ended_at,
+    case when is_whole then known_at end as known_at,
+    case when is_whole then moves end as moves,
+    case when is_whole then cranes end as cranes,
+    case when is_whole then crane_hours end as crane_hours
 from judged

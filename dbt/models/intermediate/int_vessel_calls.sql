@@ -26,7 +26,7 @@ known_now as (
         coalesce(calls.berthed_at > run.as_of, false) as is_yet_to_berth,
         lifts.moves as counted_moves,
         lifts.cranes as cranes_used,
-        -- When the last of the call's hours became known. The last move is not seen as such at once.
+        -- When all of the call's hours were known. A last move is not seen as such at once.
         greatest(
             {{ if_past('calls.unberthed_at') }},
             coalesce({{ if_past('calls.work_ended_at') }}, lifts.known_at),

@@ -112,11 +112,13 @@ candidates as (
 ),
 
 -- The best identifier decides. If it fits two ships, neither is taken.
+surest as (
+    select * from candidates
+    qualify doubt = min(doubt) over (partition by call_id)
+),
+
 identified as (
-    select * from (
-        select * from candidates
-        qualify doubt = min(doubt) over (partition by call_id)
-    )
+    select * from surest
     qualify doubt < 3 or count(distinct mmsi) over (partition by call_id) = 1
 ),
 
@@ -131,9 +133,10 @@ claimed as (
 -- A call keeps its best stay, and any others of that visit that it spans: shifts along the quay.
 kept as (
     select * from claimed
-    window best as (
-        partition by call_id order by not is_at_berth, hours_apart, misfit_hours, started_at
-    )
+    window
+        best as (
+            partition by call_id order by not is_at_berth, hours_apart, misfit_hours, started_at
+        )
     qualify
         port_call_id = first(port_call_id) over best
         and (hours_apart = 0 or row_number() over best = 1)
@@ -248,8 +251,10 @@ timelines as (
         case when parts.is_over then emitted.co2_kg end / nullif(coalesce(
             nullif(list_sum([calls.discharge_moves, calls.load_moves]), 0), calls.moves
         ), 0) as co2_kg_per_box,
-        case when parts.is_start_seen then {{ hours_between('calls.berthed_at', 'parts.berthed_at') }} end
-            as berthing_gap_hours,
+        case
+            when parts.is_start_seen
+                then {{ hours_between('calls.berthed_at', 'parts.berthed_at') }}
+        end as berthing_gap_hours,
         {{ hours_between('calls.unberthed_at', 'parts.unberthed_at') }} as unberthing_gap_hours,
         nullif(concat_ws(
             '; ',

@@ -17,7 +17,7 @@ misses as (
         'missed_train' as event,
         issued.made_at,
         issued.chance,
-        not coalesce(boxes.in_at <= trains.closed_at and boxes.released_at <= trains.closed_at, false)
+        (boxes.in_at <= trains.closed_at and boxes.released_at <= trains.closed_at) is not true
             as happened
     from {{ source('store', 'issued_rail_connections') }} as issued
     inner join {{ ref('connection_features') }} as boxes on issued.visit_id = boxes.visit_id
