@@ -36,7 +36,8 @@ def _idle() -> dg.MaterializeResult:
 
 def _result(site: Site, dataset: Dataset, summary: str) -> dg.MaterializeResult:
     newest = Lake(site).head(dataset, reversed(parts(site, dataset)), PREVIEW_ROWS)
-    metadata = {SUMMARY: summary, ROW_COUNT: count(site, dataset), "preview": table(newest)}
+    rows = count(site, dataset)
+    metadata: dict[str, Any] = {SUMMARY: summary, ROW_COUNT: rows, "preview": table(newest)}
     label = {"data": "simulated"} if site.settings.site.simulated else {}
     return dg.MaterializeResult(metadata=metadata | label)
 

@@ -90,7 +90,7 @@ def describe_fleet(
             ["registered", "partly_registered"],
             "estimated",
         ),
-        not_estimated=np.select(list(reasons.values()), np.array(list(reasons), object), None),
+        not_estimated=np.select(list(reasons.values()), list(reasons), np.array(None)),
     )
 
 

@@ -54,9 +54,10 @@ def race_status(study: Study) -> tuple[str, list[Score]]:
     for fold in study.folds:
         own = study.fold == fold
         chosen[:, own] = np.array(answers[best(~own)])[:, own]
+    everyone = answers | {"winner_of_other_ships": (chosen[0], chosen[1])}
     scored = {
         method: (status[is_labelled], confidence[is_labelled])
-        for method, (status, confidence) in {**answers, "winner_of_other_ships": chosen}.items()
+        for method, (status, confidence) in everyone.items()
     }
     return best(is_labelled), _class_scores("status", study.reported[is_labelled], scored)
 

@@ -59,7 +59,8 @@ def race_patterns(study: Study) -> tuple[str, list[Score]]:
     groupings |= _warped_groups(study, is_fitted, evidence.windows)
 
     scores: list[Score] = []
-    choice, mean = {}, future[part == 0].mean(axis=0)
+    choice: dict[str, float] = {}
+    mean = future[part == 0].mean(axis=0)
     is_labelled = (part == 2) & np.isin(reported, STATUSES)
     for method, groups in groupings.items():
         expected = pd.DataFrame(future[part == 0] - mean).groupby(groups[part == 0]).mean()

@@ -70,7 +70,7 @@ def find_calls(sightings: pd.DataFrame, stops: pd.DataFrame) -> tuple[pd.DataFra
 
     Open means that it was going on when the data ends, however long ago that is.
     """
-    data_ends = moments(sightings, "ended_at").max(initial=np.datetime64(0, "us"))
+    data_ends = np.append(moments(sightings, "ended_at"), np.datetime64(0, "us")).max()
     visits = _visits(sightings, data_ends)
     is_stay = stops["is_in_port"] & (stops["kind"] != PAUSE)
     visit = np.where(is_stay, period_of(stops.assign(minute_at=stops["started_at"]), visits), -1)

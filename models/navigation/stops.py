@@ -196,7 +196,7 @@ def _pool(
     size = len(origins)
     north, east = offsets_m(places, origins[group]).T
     count = np.bincount(group, weight, size)
-    mean = np.column_stack([np.bincount(group, weight * axis, size) for axis in (north, east)])
-    mean = mean / np.maximum(count, 1)[:, None]
+    sums = np.column_stack([np.bincount(group, weight * axis, size) for axis in (north, east)])
+    mean = sums / np.maximum(count, 1)[:, None]
     squares = np.bincount(group, weight * (north**2 + east**2), size)
     return count, places_at(mean, origins), np.maximum(squares - count * (mean**2).sum(axis=1), 0)

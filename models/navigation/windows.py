@@ -9,7 +9,7 @@ from models.navigation.stops import STILL_KNOTS, numbers, speeds, track_starts
 CHANNELS = 2
 LONGEST_HISTORY = 20
 # One scale for every ship and site keeps absolute speed, and needs no fitting.
-_CENTRE, _GAIN = np.float32([1.2, 0.4]), np.float32([2.0, 1.0])
+_CENTRE, _GAIN = np.array([1.2, 0.4], np.float32), np.array([2.0, 1.0], np.float32)
 
 
 def motion(minutes: pd.DataFrame) -> np.ndarray:
