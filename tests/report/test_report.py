@@ -22,7 +22,7 @@ HOSTILE = (
 # Every column of the marts that can hold words from a user's file.
 USERS_COLUMNS = """
 site_name terminal berth vessel_name next_vessel_name carrier call_id container_number owner
-owner_text likely_container_numbers block train_id run_id station from_station to_station delay_code
+owner_text block train_id run_id station from_station to_station delay_code
 zone anchorage crane file reason message disagreement title
 """.split()  # noqa: SIM905
 
@@ -132,8 +132,9 @@ def test_the_map_overlays_the_chosen_ships_over_the_chosen_time(demo, visit):
     expect(sea.locator(".js-fill")).to_have_count(0)
     expect(sea.locator(".heatmaplayer image")).to_have_count(1)
     tonnes = float(status.inner_text().split("estimated ")[1].split()[0].replace(",", ""))
-    estimated = one(demo, "select sum(co2_kg) / 1000 from fct_emissions")
-    assert tonnes == pytest.approx(estimated, rel=0.03)
+    while_heard = """select sum(co2_kg) / 1000 from fct_emissions where (mmsi, hour_at)
+        in (select mmsi, date_trunc('hour', minute_at) from fct_vessel_states)"""
+    assert tonnes == pytest.approx(one(demo, while_heard), rel=0.02)
 
 
 def test_a_phone_needs_no_sideways_scrolling_and_an_old_report_says_so(demo, visit):

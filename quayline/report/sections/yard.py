@@ -41,10 +41,18 @@ order by sequence, expected_in_at, container_number
 _FREE_TIME = """
 select coalesce(owner, 'Not named') as "Owner", boxes_in_yard as "In the yard",
     boxes_past_free_time as "Past free time", boxes_likely_to_pass as "Likely to pass",
-    first_free_until as "First due", likely_container_numbers as "Likely boxes"
+    first_free_until as "First due"
 from fct_free_time_risk
 where boxes_past_free_time + boxes_likely_to_pass > 0
 order by expected_boxes_past_free_time desc, owner
+"""
+_BOXES_AT_RISK = f"""
+select container_number as "Box", owner_text as "Owner", free_until as "Free until",
+    expected_out_at as "Likely gate-out", chance_past_free_time as "Chance of passing it"
+from fct_dwell_forecasts left join (select visit_id, owner_text from fct_container_visits)
+    using (visit_id)
+where is_current and chance_past_free_time > {words.LIKELY} and free_until >= as_of()
+order by free_until, container_number
 """
 _LAST_DAY_FREE = f"""
 select container_number, count(*) over () as boxes
@@ -73,6 +81,14 @@ def _outlook(days: list[Row], measure: str, unit: str) -> Chart | None:
         ),
     ]
     return figures.over_time(traces, unit, ",.0f", xaxis={"tickformat": "%a %-d", "dtick": "D1"})
+
+
+def _free_time(marts: Marts) -> Card:
+    owners = Table("free_time_by_owner", "fct_free_time_risk", marts.excerpt(_FREE_TIME))
+    chances = {"Chance of passing it": words.CHANCE}
+    boxes = Table("free_time_by_box", "fct_dwell_forecasts", marts.excerpt(_BOXES_AT_RISK), chances)
+    views = {name: [table] for name, table in (("By owner", owners), ("By box", boxes)) if table}
+    return Card("Free time", "Boxes that are past it, or likely to pass it.", views, is_wide=True)
 
 
 def _saving(rows: list[Row]) -> list[Text]:
@@ -133,7 +149,6 @@ def section(marts: Marts) -> Section:
         total = boxes[0]["boxes"]
         headline = f"{words.count(total, 'box', 'boxes')} likely to pass free time within 24 hours"
         alerts.append(Alert(headline, words.some(column(boxes, "container_number"), total)))
-    owners = Table("free_time", "fct_free_time_risk", marts.excerpt(_FREE_TIME))
     advice = Table("stack_advice", "fct_stack_advice", marts.excerpt(_ADVICE))
     return Section(
         "Yard",
@@ -146,7 +161,7 @@ def section(marts: Marts) -> Section:
             card(
                 "Gate-outs", "Full imports leaving each day.", _outlook(days, "gate_outs", "Boxes")
             ),
-            card("Free time", "By owner, with the most boxes at risk first.", owners, is_wide=True),
+            _free_time(marts),
             _stacking(marts),
             _dwell_by_cargo(marts),
             card("Where to stack", "Boxes with no position yet, in order.", advice, is_wide=True),
