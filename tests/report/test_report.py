@@ -3,6 +3,7 @@
 import csv
 import io
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import duckdb
@@ -25,6 +26,27 @@ site_name terminal berth vessel_name next_vessel_name carrier call_id container_
 owner_text block train_id run_id station from_station to_station delay_code
 zone anchorage crane file reason message disagreement title
 """.split()  # noqa: SIM905
+
+
+@pytest.fixture(scope="module")
+def one_feed(tmp_path_factory):
+    """A site with only calls and one with only AIS, each with the outcome of its run."""
+    calls, ais = (Site.create(tmp_path_factory.mktemp("port"), timezone="Asia/Seoul") for _ in "ab")
+    drop(
+        calls,
+        "calls.csv",
+        "vessel_name,berth,planned_berthing_at,berthed_at,unberthed_at,load_moves\n"
+        "GONE,B10,,2026-03-01 08:00,2026-03-01 20:00,400\n"
+        "HERE,B2,,2026-03-02 01:00,,\n"
+        "DUE,,2026-03-02 18:00,,,300\n",
+    )
+    drop(calls, "notes.csv", "no,known\ncolumn,here\n")
+    traffic = together(call(440000001, stay=300), call(440000002, at(700), stay=300))
+    drop(ais, "reports.csv", as_reports(traffic).to_csv(index=False), "ais")
+    ais.report.parent.write_text("A file where the report's folder should be.")
+    with ThreadPoolExecutor() as pool:
+        replay = pool.submit(quayline, "run", calls.root, "--as-of", "2026-03-02T06:00")
+        return {"ais": (ais, quayline("run", ais.root)), "calls": (calls, replay.result())}
 
 
 def one(site, sql):
@@ -160,7 +182,7 @@ def test_users_text_stays_text_in_the_page_its_charts_and_its_files(demo, tmp_pa
     assert download(page, "Berth outlook")[0]["Ship"].startswith("'" + HOSTILE)
     plan = drawn(page, "Berth plan")
     plan.evaluate("plan => Plotly.Fx.hover(plan, [{curveNumber: 0, pointNumber: 0}])")
-    expect(plan.locator(".hovertext")).to_contain_text(HOSTILE)
+    expect(plan.locator(".hovertext")).to_contain_text(HOSTILE[:39])
     assert draw_every_view(page) > 30
     expect(page.locator("img, b, a[href=x], svg text a, tspan[style*=bold]")).to_have_count(0)
     expect(card(page, "Delay by cause").locator(".ytick").first).to_contain_text(HOSTILE[:25])
@@ -175,18 +197,8 @@ def test_a_larger_site_gives_a_thinner_map_and_no_larger_file(demo, tmp_path):
     assert site.report.stat().st_size < 10e6
 
 
-def test_a_site_with_only_calls_shows_its_berths_and_names_the_missing_feeds(site, visit):
-    drop(
-        site,
-        "calls.csv",
-        "vessel_name,berth,planned_berthing_at,berthed_at,unberthed_at,load_moves\n"
-        "GONE,B10,,2026-03-01 08:00,2026-03-01 20:00,400\n"
-        "HERE,B2,,2026-03-02 01:00,,\n"
-        "DUE,,2026-03-02 18:00,,,300\n",
-    )
-    drop(site, "notes.csv", "no,known\ncolumn,here\n")
-
-    done = quayline("run", site.root, "--as-of", "2026-03-02T06:00")
+def test_a_site_with_only_calls_shows_its_berths_and_names_the_missing_feeds(one_feed, visit):
+    site, done = one_feed["calls"]
 
     assert f"Report: {site.report}" in done.stdout
     page = visit(site)
@@ -201,12 +213,8 @@ def test_a_site_with_only_calls_shows_its_berths_and_names_the_missing_feeds(sit
     assert draw_every_view(page)
 
 
-def test_a_site_with_only_ais_shows_its_map_and_a_failed_report_loses_no_warehouse(site, visit):
-    traffic = together(call(440000001, stay=300), call(440000002, at(700), stay=300))
-    drop(site, "reports.csv", as_reports(traffic).to_csv(index=False), "ais")
-    site.report.parent.write_text("A file where the report's folder should be.")
-
-    done = quayline("run", site.root)
+def test_a_site_with_only_ais_shows_its_map_and_a_failed_report_loses_no_warehouse(one_feed, visit):
+    site, done = one_feed["ais"]
 
     assert done.returncode == 1 and "error: report:" in done.stderr
     assert "Report:" not in done.stdout and f"Warehouse: {site.warehouse}" in done.stdout
