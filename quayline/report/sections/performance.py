@@ -104,5 +104,7 @@ def section(marts: Marts) -> Section:
         [*_charts(months, days), card("Month by month", "", table, is_wide=True)],
         {("vessel_calls",): "berth productivity, crane rates and berth occupancy"},
         tiles=_tiles(months[0], months[1] if months[1:] else None) if months else [],
-        note=f"{months[0]['month']:%B %Y}, the last whole month." if months else "",
+        note=f"{months[0]['month']:%B %Y}, the latest month on record that has ended."
+        if months
+        else "",
     )

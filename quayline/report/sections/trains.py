@@ -69,13 +69,13 @@ def _next_trains(marts: Marts) -> Card:
 
 def _punctuality(marts: Marts) -> Card:
     rows = marts.rows(_PUNCTUALITY)
-    series = [("Own station", "here", figures.BLUE), ("All stops", "everywhere", figures.SKY)]
+    series = [("Own station", "here", figures.BLUE), ("All stops", "everywhere", figures.GREY)]
     lines = [
         figures.line(label, column(rows, "week"), column(rows, name), colour)
         for label, name, colour in series
         if any(row[name] is not None for row in rows)
     ]
-    chart = figures.over_time(lines, "On time", ".0%", height=372) if lines else None
+    chart = figures.over_time(lines, "On time", ".0%", 372, showlegend=True) if lines else None
     return card("Punctuality", "The share of each week's reported stops that were on time.", chart)
 
 
