@@ -22,7 +22,7 @@ from models.crane.antisway.simulation import (
 MOVES_M = (9, 16, 24, 33, 46, 53, 67)
 ROPES_M = (8.5, 11.5, 14, 17, 23, 26, 34, 39)
 # As multiples of the time-optimal. Each stage starts from the one before.
-DEADLINES = (1.25, 1.18, 1.14, 1.12)
+DEADLINES = (1.25, 1.18, 1.14, 1.12, 1.1, 1.08, 1.1)
 STEPS = 25
 
 Design = Callable[[np.ndarray, np.ndarray, Rig], Controller]
