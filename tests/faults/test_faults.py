@@ -49,7 +49,9 @@ def test_after_kills_at_every_stage_two_runs_at_once_give_the_clean_marts_past_a
     counting = "select count(*) from marts.fct_vessel_calls"
     with duckdb.connect(site.warehouse, read_only=True) as analyst:
         both = [finish(process) for process in [start_run(site), start_run(site)]]
-        assert analyst.sql(counting).fetchone()[0] == len(mart(first_night, "fct_vessel_calls"))
+        assert analyst.execute(counting).fetchall() == [
+            (len(mart(first_night, "fct_vessel_calls")),)
+        ]
 
     assert [done.returncode for done in both] == [0, 0], both
     assert len(mart(site, "fct_handling_forecasts")) > 10
