@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pandas as pd
+
 from quayline.sql import query
 from tests.support import SCRIPTS, drop, simulated_calls
 from tests.watching import watched
@@ -55,4 +57,6 @@ def mart(site, name):
 def assert_same_marts(site, other, *names):
     listed = [query(each, "show tables")["name"].to_pylist() for each in (site, other)]
     assert listed[0] == listed[1]
-    assert [own for own in names or listed[0] if not mart(site, own).equals(mart(other, own))] == []
+    for name in names or listed[0]:
+        # DuckDB's threads sum in any order.
+        pd.testing.assert_frame_equal(mart(site, name), mart(other, name), rtol=1e-9, obj=name)
