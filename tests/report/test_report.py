@@ -20,6 +20,7 @@ from tests.support import drop, quayline
 HOSTILE = (
     '=1+1 <a href="x">부산</a><b>&amp;</b></script><img src=x onerror=alert(1)><!-- %{x} {{ 1 }} '
 )
+SHIPS_HEARD = "select count(distinct mmsi) from fct_vessel_states"
 # Every column of the marts that can hold words from a user's file.
 USERS_COLUMNS = """
 site_name terminal berth vessel_name next_vessel_name carrier call_id container_number owner
@@ -126,25 +127,26 @@ def test_the_demo_fills_every_section_and_draws_a_chart_only_once_it_is_seen(dem
 def test_the_map_overlays_the_chosen_ships_over_the_chosen_time(demo, visit):
     page = visit(demo)
     sea, status = drawn(page, "Map"), page.get_by_role("status")
-    assert {"still", "manoeuvring", "cruising"} <= traces(sea).keys()
+    common = "select pattern from fct_vessel_states group by all order by count(*) desc limit 3"
+    assert set(query(demo, common)["pattern"].to_pylist()) <= traces(sea).keys()
     expect(sea.locator(".js-fill")).to_have_count(one(demo, "select count(*) from dim_zones"))
 
     page.get_by_label("Period").select_option("Everything")
-    expect(status).to_contain_text(f"{one(demo, 'select count(*) from dim_vessels')} ships")
-    calls = query(
+    expect(status).to_contain_text(f"{one(demo, SHIPS_HEARD)} ships")
+    early, *_, late = query(
         demo,
-        """from fct_port_calls where state = 'departed' and vessel_name is not null
-        qualify count(*) over (partition by mmsi) = 1 order by arrived_at""",
+        """select mmsi, vessel_name, max(minute_at) - interval 1 hour as near_its_end
+        from fct_vessel_states join dim_vessels using (mmsi)
+        where vessel_name is not null group by all order by near_its_end""",
     ).to_pylist()
-    early, late = calls[0], calls[-1]
     for ship in (early, late):
         page.get_by_label("Find a ship").fill(str(ship["mmsi"]))
         page.locator(".choices input:visible:not(:checked)").check()
     page.get_by_label("Colour tracks by").select_option("Ship")
     assert set(traces(sea)) == {early["vessel_name"], late["vessel_name"], "last position", None}
 
-    page.get_by_label("From", exact=True).fill(f"{late['arrived_at']:%Y-%m-%dT%H:%M}")
-    expect(status).to_contain_text(f"1 ship from {late['arrived_at']:%Y-%m-%d %H:%M}")
+    page.get_by_label("From", exact=True).fill(f"{late['near_its_end']:%Y-%m-%dT%H:%M}")
+    expect(status).to_contain_text(f"1 ship from {late['near_its_end']:%Y-%m-%d %H:%M}")
     assert early["vessel_name"] not in traces(sea)
 
     page.get_by_role("button", name="All ships").click()
@@ -181,7 +183,9 @@ def test_users_text_stays_text_in_the_page_its_charts_and_its_files(demo, tmp_pa
     expect(page.get_by_role("heading", level=1)).to_have_text(HOSTILE + "Demo port")
     assert download(page, "Berth outlook")[0]["Ship"].startswith("'" + HOSTILE)
     plan = drawn(page, "Berth plan")
-    plan.evaluate("plan => Plotly.Fx.hover(plan, [{curveNumber: 0, pointNumber: 0}])")
+    plan.evaluate("""plan => Plotly.Fx.hover(plan, [
+        {curveNumber: plan.data.findIndex(trace => trace.name == 'Planned'), pointNumber: 0}
+    ])""")
     expect(plan.locator(".hovertext")).to_contain_text(HOSTILE[:39])
     assert draw_every_view(page) > 30
     expect(page.locator("img, b, a[href=x], svg text a, tspan[style*=bold]")).to_have_count(0)
@@ -193,7 +197,7 @@ def test_a_larger_site_gives_a_thinner_map_and_no_larger_file(demo, tmp_path):
 
     page = site.report.read_text("utf-8")
     assert f"a point every {tracks.LONGEST_STEP_MINUTES} minutes" in page
-    assert f"of the {one(site, 'select count(*) from dim_vessels'):,} ships heard" in page
+    assert f"of the {one(site, SHIPS_HEARD):,} ships heard" in page
     assert site.report.stat().st_size < 10e6
 
 

@@ -71,7 +71,7 @@ def _trials(marts: Marts) -> Card:
     views = {}
     for scenario, name in SCENARIOS.items():
         if rows := by_scenario.get(scenario):
-            labels = [CONTROLLERS.get(row["controller"], row["controller"]) for row in rows]
+            labels = [CONTROLLERS.get(key) or key for key in column(rows, "controller")]
             texts = [
                 f"{row['seconds']:.1f} s ({row['settled']} of {row['moves']})"
                 if row["settled"]

@@ -3,7 +3,7 @@
 from quayline.report import figures, words
 from quayline.report.figures import axis, column
 from quayline.report.marts import Marts, Row, grouped
-from quayline.report.parts import Alert, Card, Chart, Section, Table, Text, Tile, card
+from quayline.report.parts import Alert, Block, Card, Chart, Section, Table, Text, Tile, card
 
 # Above this, a yard spends much of its effort on moving boxes out of the way.
 CROWDED = 0.8
@@ -101,7 +101,7 @@ def _saving(rows: list[Row]) -> list[Text]:
 
 def _stacking(marts: Marts) -> Card:
     scenarios = grouped(marts.rows(_SIMULATIONS), "scenario")
-    views = {}
+    views: dict[str, list[Block]] = {}
     for scenario, name in SCENARIOS.items():
         if scenario not in scenarios:
             continue
