@@ -7,9 +7,11 @@ from quayline.report.model_names import MODELS, TARGETS
 from quayline.report.parts import Alert, Block, Card, Table, Text, card
 
 LEAD_COLOURS = [figures.BLUE, figures.SKY, figures.TEAL, figures.AMBER, figures.PLUM, figures.RUST]
+FEW = 10
 
 _WEEKS = f"""
-select model, target, week, lead, lead_order, basis, mae, promised_mae, coverage, promised_coverage
+select model, target, week, lead, lead_order, basis, n, mae, promised_mae, coverage,
+    promised_coverage
 from fct_live_scores
 where n > 0
 qualify dense_rank() over (partition by model, target order by week desc) <= 26
@@ -40,7 +42,10 @@ def _weekly(rows: list[Row], unit: str) -> list[Block]:
     pooled = leads.pop("all")
 
     def line(name: str, own: list[Row], figure: str, colour: str, **style: str) -> figures.Trace:
-        return figures.line(name, column(own, "week"), column(own, figure), colour, **style)
+        drawn = figures.line(name, column(own, "week"), column(own, figure), colour, **style)
+        symbols = ["circle-open" if row["n"] < FEW else "circle" for row in own]
+        is_known = any(row[figure] is not None for row in own)
+        return drawn | {"marker": {"size": 7, "symbol": symbols}, "visible": is_known}
 
     def against_promise(figure: str) -> list[figures.Trace]:
         promise = line("promised", pooled, f"promised_{figure}", figures.GREY, dash="dot")
@@ -72,7 +77,10 @@ def cards(marts: Marts) -> list[Card]:
     chances = Table("chance_scores", "fct_chance_scores", marts.excerpt(_CHANCES), scores)
     shares = {"Change": ".0%", "Limit": ".0%"}
     drift = Table("input_drift", "fct_input_drift", marts.excerpt(_DRIFT), shares)
-    note = "Forecasts scored as outcomes arrive, by how long ahead they were made."
+    note = (
+        "Forecasts scored as outcomes arrive, by how long ahead they were made. "
+        f"A hollow point rests on fewer than {FEW}."
+    )
     return [
         Card("Week by week", note, views, is_wide=True),
         card("Chances", "Skill above zero beats always giving the base rate.", chances),

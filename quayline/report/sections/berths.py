@@ -11,6 +11,7 @@ MOST_TERMINALS = 16
 MOST_CALLS = 2_400
 
 _SHIP = "coalesce(vessel_name, call_id)"
+_BERTH = "if(count(distinct terminal) over () > 1, concat_ws(' ', terminal, berth), berth)"
 _STARTS = "coalesce(berthed_at, likely_berthing_at, planned_berthing_at)"
 # Without an open call the plan shows the log's last week, whenever that was.
 _PLANNED = f"""
@@ -48,7 +49,7 @@ order by is_open desc, terminal limit {MOST_TERMINALS}
 """
 _OUTLOOK = f"""
 select {_SHIP} as "Ship",
-    if(count(distinct terminal) over () > 1, concat_ws(' ', terminal, berth), berth) as "Berth",
+    {_BERTH} as "Berth",
     replace(state, '_', ' ') as "State", {_STARTS} as "Berthing",
     planned_unberthing_at as "Planned departure", likely_departure_at as "Likely departure",
     departure_p90_at as "Late case (p90)", next_vessel_name as "Next ship",
@@ -77,7 +78,7 @@ where chance_of_overrun >= {LIKELY} and next_window_at < as_of() + interval 36 h
 order by slack_hours, call_id
 """
 _FINISHED = f"""
-select {_SHIP} as "Ship", berth as "Berth", unberthed_at as "Left", moves as "Moves",
+select {_SHIP} as "Ship", {_BERTH} as "Berth", unberthed_at as "Left", moves as "Moves",
     wait_hours as "At anchor, h", berth_hours as "At berth, h", idle_hours as "Idle at berth, h",
     co2_kg / 1000 as "CO₂, t", co2_kg_per_box as "CO₂ a box, kg", disagreement as "Log and AIS"
 from fct_call_timelines

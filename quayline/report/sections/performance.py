@@ -102,7 +102,10 @@ def section(marts: Marts) -> Section:
     return Section(
         "Performance",
         [*_charts(months, days), card("Month by month", "", table, is_wide=True)],
-        {("vessel_calls",): "berth productivity, crane rates and berth occupancy"},
+        {
+            ("vessel_calls",): "berth productivity and occupancy",
+            ("crane_moves",): "work times and crane rates, where the log has none",
+        },
         tiles=_tiles(months[0], months[1] if months[1:] else None) if months else [],
         note=f"{months[0]['month']:%B %Y}, the latest month on record that has ended."
         if months
