@@ -1,6 +1,7 @@
 """`quayline run`: both jobs in this process, with progress in plain words."""
 
 import os
+import re
 import shutil
 import sqlite3
 import sys
@@ -28,6 +29,8 @@ from quayline.output import printable
 from quayline.site import Site
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+# dbt puts these in its messages. Its log and Dagster's history keep them.
+_FRAMES = re.compile(r"Traceback \(most recent call last\):\n(?: +.*\n)*")
 
 
 class Progress(Findings):
@@ -81,7 +84,7 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
     sys.stdout.flush()
     for kind, messages in (("warning", progress.warnings), ("error", progress.errors)):
         for message in messages:
-            print(f"{kind}: {message}", file=sys.stderr)
+            print(f"{kind}: {_FRAMES.sub('', message).rstrip()}", file=sys.stderr)
     alert(site, progress.errors)
     return succeeded and not progress.errors
 

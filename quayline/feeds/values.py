@@ -68,10 +68,10 @@ def type_rows(cells: pa.Table, feed: Feed, layout: Layout, locate: Callable[[int
     times, notes = parse_times(of_kind("time"), layout.timezone or "UTC", layout.date_order, locate)
     numbers = parse_numbers(of_kind("count", "number"), feed, layout.decimal, locate)
     declared = {column.name: column for column in feed.columns}
-    finishing = {
+    finishing: dict[str, Callable[[str], pd.Series]] = {
         "text": lambda name: _text(text[name], declared[name]),
-        "time": times.get,
-        "number": numbers.get,
+        "time": times.__getitem__,
+        "number": numbers.__getitem__,
         "count": lambda name: _whole(numbers[name]),
         "flag": lambda name: _flags(text[name]),
     }
