@@ -1,8 +1,8 @@
 """Ingest with all its checks beside pandas with none, and one night after a long history."""
 
-import shutil
 import subprocess
 import sysconfig
+import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import partial
@@ -53,7 +53,7 @@ def take_in(site: Site) -> None:
 
 
 def afresh(site: Site) -> None:
-    shutil.rmtree(site.store)
+    site.store.rename(tempfile.mkdtemp(dir=site.root))
     take_in(site)
 
 

@@ -15,6 +15,8 @@ from quayline.site import Site
 
 # Every dataset has this part with no rows, so that dbt finds a typed table on a fresh site.
 EMPTY_PART = "_empty"
+# Ids and times outgrow any dictionary, and the sooner the writer gives up on theirs the better.
+_DICTIONARY_BYTES = 2**17
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,10 @@ class Lake:
     def write_batches(self, dataset: Dataset, part: str, batches: Iterable[pa.Table]) -> None:
         """Replace one part, atomically, with rows that need not fit in memory together."""
         schema = dataset.schema
-        with replacing(self.path(dataset, part)) as draft, pq.ParquetWriter(draft, schema) as file:
+        with (
+            replacing(self.path(dataset, part)) as draft,
+            pq.ParquetWriter(draft, schema, dictionary_pagesize_limit=_DICTIONARY_BYTES) as file,
+        ):
             for rows in filter(len, batches):
                 file.write_table(rows.select(schema.names).cast(schema))
 

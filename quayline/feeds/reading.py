@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -70,6 +71,18 @@ class FileReading:
         if self.read_ahead:
             return [self.read_ahead]
         if not self.feed.reader:
-            return [read_table(self.path, self.feed, self.layout)]
+            return self._table()
         reader: Reader = resolve_name(self.feed.reader)
         return reader(self.path, self.feed, self.layout, self.settings)
+
+    def _table(self) -> Iterator[Reading]:
+        """Yield a plain table, and count its keys while the caller stores it."""
+        reading = read_table(self.path, self.feed, self.layout)
+        keys = reading.accepted["_key"] if self.feed.key else pd.Series()
+        with ThreadPoolExecutor(1) as worker:
+            distinct = worker.submit(keys.nunique)
+            yield reading
+        if repeats := len(keys) - distinct.result():
+            self.notes.append(
+                f"{repeats:,} rows repeat a key. The newest row for each key is used."
+            )

@@ -59,9 +59,6 @@ def read_table(path: Path, feed: Feed, layout: Layout) -> Reading:
         raise all_rejected(reading.rejected)
     if feed.key:
         accepted["_key"] = feed.key(accepted)
-        if repeats := len(accepted) - accepted["_key"].nunique():
-            note = f"{repeats:,} rows repeat a key. The newest row for each key is used."
-            reading.notes.append(note)
     return reading
 
 

@@ -139,6 +139,11 @@ def test_rejected_rows_are_counted_and_the_first_is_named(site):
     assert "export.csv: 1 of 2 rows rejected, first row 3: berthed_at 'soon'" in done.warnings[0]
 
 
+def test_keys_that_repeat_within_a_file_are_noted(site):
+    drop(site, "export.csv", A + "A,2026-03-14 10:00\n")
+    assert ingest(site, VESSEL_CALLS).read[0].notes.startswith("1 rows repeat a key")
+
+
 def test_changed_settings_read_stored_files_again(site):
     drop(site, "export.csv", A.replace("berthed_at", "ATB"))
     assert statuses(site) == ["refused"]
