@@ -9,12 +9,13 @@ from assets.resources import Port
 from quayline.monitoring import note_slips, todays_warnings
 from quayline.output import printable
 
+FRESHNESS_CHECK = "feeds_are_fresh"
 # For each kind of warning, its check. A refused file has failed its feed's own check already.
 CHECKS = {
     "error": ("errors_are_as_promised", "No model misses by far more than in its backtest."),
     "coverage": ("ranges_hold", "About eight outcomes in ten lie within p10 to p90."),
     "drift": ("inputs_are_steady", "No model's input has moved far beyond its usual swings."),
-    "stale_feed": ("feeds_are_fresh", "No feed has been silent for far longer than usual."),
+    "stale_feed": (FRESHNESS_CHECK, "No feed has been silent for far longer than usual."),
 }
 
 

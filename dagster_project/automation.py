@@ -94,7 +94,7 @@ def alert_sensors(site: Site) -> list[dg.SensorDefinition]:
                 findings.note(entry)
             if status == dg.DagsterRunStatus.FAILURE and not findings.errors:
                 findings.errors.append(str(context.dagster_event.message))
-            alert(Site.open(site.root), findings.errors)
+            alert(Site.open(site.root), findings.alarms)
 
         return tell
 

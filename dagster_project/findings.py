@@ -5,12 +5,19 @@ from dataclasses import dataclass, field
 import dagster as dg
 
 from assets.feeds import FINDINGS
+from assets.monitoring import FRESHNESS_CHECK
 
 
 @dataclass
 class Findings:
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    silences: list[str] = field(default_factory=list)
+
+    @property
+    def alarms(self) -> list[str]:
+        """What someone must be told. A feed that stops fails nothing, so nobody would notice."""
+        return self.errors + self.silences
 
     def note(self, entry: dg.EventLogEntry) -> None:
         event = entry.dagster_event
@@ -22,6 +29,8 @@ class Findings:
                 is_error = check.severity == dg.AssetCheckSeverity.ERROR
                 findings = str(check.metadata[FINDINGS].value).splitlines()
                 (self.errors if is_error else self.warnings).extend(findings)
+                if check.check_name == FRESHNESS_CHECK:
+                    self.silences += findings
         elif event.is_step_failure or event.is_resource_init_failure:
             error = getattr(event.event_specific_data, "error", None)
             cause = (error.cause or error).message.strip() if error else event.message

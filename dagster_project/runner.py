@@ -85,7 +85,7 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
     for kind, messages in (("warning", progress.warnings), ("error", progress.errors)):
         for message in messages:
             print(f"{kind}: {_FRAMES.sub('', message).rstrip()}", file=sys.stderr)
-    alert(site, progress.errors)
+    alert(site, progress.alarms)
     return succeeded and not progress.errors
 
 

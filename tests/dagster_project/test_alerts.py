@@ -1,7 +1,10 @@
 import dagster as dg
 import pytest
 
+from assets.feeds import FINDINGS
+from assets.monitoring import FRESHNESS_CHECK
 from dagster_project.automation import alert_sensors
+from dagster_project.findings import Findings
 from quayline.alerts import alert
 from quayline.errors import QuaylineError
 from tests.support import configure, webhook
@@ -39,3 +42,23 @@ def test_a_run_that_fails_under_the_daemon_is_reported(site):
             )
         )
     assert [body["errors"] for body in posted] == [["broken: No space left."]]
+
+
+def test_a_stale_feed_is_the_only_warning_that_raises_an_alarm():
+    names = [FRESHNESS_CHECK, "inputs_are_steady"]
+
+    @dg.asset(check_specs=[dg.AssetCheckSpec(name, asset="watched") for name in names])
+    def watched():
+        failed = {"passed": False, "severity": dg.AssetCheckSeverity.WARN}
+        return dg.MaterializeResult(
+            check_results=[
+                dg.AssetCheckResult(check_name=name, metadata={FINDINGS: name}, **failed)
+                for name in names
+            ]
+        )
+
+    findings = Findings()
+    with dg.DagsterInstance.ephemeral() as instance:
+        for entry in instance.all_logs(dg.materialize([watched], instance=instance).run_id):
+            findings.note(entry)
+    assert (findings.errors, findings.warnings, findings.alarms) == ([], names, names[:1])

@@ -43,13 +43,27 @@ def visits_of(**columns):
     return typed.assign(visit_id=typed.index.astype(str), free_until=typed["due_at"])
 
 
-@pytest.fixture(scope="module")
-def visits():
-    boxes = simulate_boxes(simulate_calls(NOW), NOW, 0.3).iloc[::6]
+def as_visits(boxes):
     codes = {f"cargo_level_{level}": boxes["hs_code"].str[: 2 * level] for level in (1, 2, 3)}
     given = boxes.assign(**codes, visit_id=boxes["container_number"], free_until=boxes["due_at"])
     filled = given.reindex(columns=given.columns.union([*NUMBERS, *TEXTS]))
     return filled.astype(dict.fromkeys(TEXTS, "str"))
+
+
+@pytest.fixture(scope="module")
+def visits():
+    return as_visits(simulate_boxes(simulate_calls(NOW), NOW, 0.3).iloc[::6])
+
+
+def test_the_ranges_hold_in_each_state_on_the_demo_ports_year_of_boxes():
+    # On a fixed date, and not on the `demo` fixture, whose few weeks of test boxes end today.
+    now = NOW.replace(year=2011)
+    year = as_visits(simulate_boxes(simulate_calls(now), now))
+    served = race(lesson(year, pd.Timestamp(now)), PLACE).scores.query("is_served")
+    overall = served["value"][served["metric"] == "coverage"]
+    thirds = served["value"][served["metric"].str.endswith("_third")]
+    assert len(overall) == 3 and overall.between(0.76, 0.84).all()
+    assert len(thirds) == 9 and thirds.between(0.72, 0.88).all()
 
 
 @pytest.fixture(scope="module")
