@@ -27,8 +27,6 @@ from quayline.demo.quay import FIRST_DAY, simulate_calls
 
 TARGETS = ["berth_hours"]
 SEEDS, PAPERS_SEEDS, STOCK_SEEDS_TIMED = 3, 100, 3
-# Stock Keras is stopped when a seed has taken this many times as long as all of ours.
-PATIENCE = 1.5
 
 
 def _calls(scale: int) -> tuple[pd.DataFrame, str]:
@@ -91,15 +89,16 @@ class Task:
 
 
 def to_the_same_error(task: Task) -> Line:
+    """Stock Keras is stopped once one seed has taken as long as all of ours."""
     ours, network = task.ours(SEEDS)
     aim = sum(task.error(network, member) for member in network.members) / SEEDS
     keras.utils.set_random_seed(0)
     model, seconds, errors = task.stock(network), 0.0, []
-    while not errors or (errors[-1] > aim and seconds < PATIENCE * ours.seconds):
+    while not errors or (errors[-1] > aim and seconds < ours.seconds):
         epoch = task.teach(model, network)
         seconds += epoch.seconds
         errors.append(task.error(network, model.get_weights()))
-    ending = "" if errors[-1] <= aim else ", and stopped short"
+    ending = "" if errors[-1] <= aim else ", and stopped short, so it needs longer still"
     return Line(
         f"AMO-HCR-DLA, {SEEDS} seeds, each to a validation error of {aim:.2f} h",
         task.size,
