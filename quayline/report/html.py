@@ -96,7 +96,7 @@ def render(marts: Marts, sections: Sequence[Section]) -> str:
     )
     plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     own = "\n".join((PAGE / name).read_text("utf-8") for name in SCRIPTS)
-    scripts = [plotly.read_bytes().decode(), own]
+    scripts = [Path(str(plotly)).read_text("utf-8"), own]
     alerts = [(section, alert) for section in sections for alert in section.alerts]
     return environment.get_template("index.html").render(
         site=marts.site,
