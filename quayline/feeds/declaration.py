@@ -20,6 +20,8 @@ class Column:
         unit: A pattern for the unit that people may type after a value.
         label: Likewise for a word before it.
         is_numeral: An id of digits, which a spreadsheet may have grouped in thousands.
+        yes_words: A flag's own words for true, in lower case.
+        no_words: Likewise for false.
     """
 
     name: str
@@ -29,6 +31,8 @@ class Column:
     unit: str = ""
     label: str = ""
     is_numeral: bool = False
+    yes_words: tuple[str, ...] = ()
+    no_words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

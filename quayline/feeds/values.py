@@ -73,7 +73,7 @@ def type_rows(cells: pa.Table, feed: Feed, layout: Layout, locate: Callable[[int
         "time": times.__getitem__,
         "number": numbers.__getitem__,
         "count": lambda name: _whole(numbers[name]),
-        "flag": lambda name: _flags(text[name]),
+        "flag": lambda name: _flags(text[name], declared[name]),
     }
     values = side_by_side(lambda name: finishing[kinds[name]](name), text)
     rows = pd.DataFrame(
@@ -120,9 +120,11 @@ def _whole(numbers: pd.Series) -> pd.Series:
     )
 
 
-def _flags(text: pd.Series) -> pd.Series:
+def _flags(text: pd.Series, declared: Column) -> pd.Series:
+    own = dict.fromkeys(declared.yes_words, True) | dict.fromkeys(declared.no_words, False)
     codes, distinct = pd.factorize(text, use_na_sentinel=False)
-    return pd.Series(pd.array(distinct.astype("str").str.lower().map(_FLAGS), "boolean")[codes])
+    flags = distinct.astype("str").str.lower().map(_FLAGS | own)
+    return pd.Series(pd.array(flags, "boolean")[codes])
 
 
 def _text(written: pd.Series, declared: Column) -> pd.Series:

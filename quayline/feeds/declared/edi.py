@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 _BOX = (
     Column("category"),
-    Column("is_empty", "flag"),
+    Column(
+        "is_empty", "flag", yes_words=("e", "empty", "mt", "mty"), no_words=("full", "fcl", "lcl")
+    ),
     Column("iso_type"),
     Column("carrier"),
     Column("origin_country"),

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from quayline.errors import QuaylineError
 from quayline.feeds import cells, formats, unpack
+from quayline.feeds.declared.edi import CONTAINERS
 from quayline.feeds.table import read_table
 from quayline.feeds.vessel_calls import VESSEL_CALLS
 from quayline.settings import Layout
@@ -288,3 +289,12 @@ def test_garbage_is_rejected_or_refused_and_never_crashes(read, lines):
     text = "berthed_at;teu\n2026-03-14;1\n" + "\n".join(f"{line};{line}" for line in lines)
     with suppress(QuaylineError):
         assert read(text).accepted["berthed_at"][0] == utc("2026-03-13 15:00")
+
+
+def test_a_box_is_full_or_empty_in_the_trades_words(tmp_path):
+    words = {"E": True, "MT": True, "Empty": True, "yes": True, "F": False, "Full": False}
+    path = tmp_path / "boxes.csv"
+    rows = "".join(f"{word},2026-03-14 08:20,{word}\n" for word in words)
+    path.write_text(f"container_number,in_at,is_empty\n{rows}")
+    boxes = read_table(path, CONTAINERS, Layout()).accepted
+    assert dict(zip(boxes["container_number"], boxes["is_empty"], strict=True)) == words
