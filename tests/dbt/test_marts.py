@@ -86,9 +86,10 @@ def port(tmp_path_factory):
     # The first key is an hour off, as if it was made before the time zone was corrected.
     issued = pd.DataFrame(
         {
-            "entity_id": [f"U|SLIP|2026-03-14T{hour}:00:00Z" for hour in ("07", "20", "20")],
-            "made_at": [utc("2026-03-12"), utc("2026-03-13"), utc("2026-03-25")],
-            "forecast": [12.0, 9.0, 10.0],
+            "entity_id": [f"U|SLIP|2026-03-14T{hour}:00:00Z" for hour in ("07", "20", "20")]
+            + ["gone.0"],
+            "made_at": [utc(f"2026-03-{day}") for day in ("12", "13", "25", "01")],
+            "forecast": [12.0, 9.0, 10.0, 11.0],
         }
     ).assign(
         model="handling",
@@ -217,6 +218,7 @@ def test_hours_at_berth_count_only_until_the_log_last_came(site):
 def test_issued_forecasts_follow_their_call_and_are_scored_when_it_leaves(port):
     found = rows(port, "select call_id, error_hours, is_latest from fct_handling_forecasts")
     assert found == [
+        ("gone", 1, True),
         ("U|SLIP|2026-03-15T01:00:00Z", 2, False),
         ("U|SLIP|2026-03-15T01:00:00Z", -1, True),
     ]

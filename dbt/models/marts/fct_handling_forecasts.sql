@@ -31,12 +31,22 @@ shifted as (
     ) = 1
 ),
 
+-- An id that a spreadsheet wrote as 5101.0 is mended when its file is read.
+mended as (
+    select
+        vanished.entity_id,
+        calls.call_id
+    from vanished
+    inner join {{ ref('stg_vessel_calls') }} as calls on vanished.entity_id = calls.call_id || '.0'
+),
+
 followed as (
     select
         forecasts.*,
-        coalesce(ids.call_id, shifted.call_id, forecasts.entity_id) as call_id
+        coalesce(ids.call_id, shifted.call_id, mended.call_id, forecasts.entity_id) as call_id
     from forecasts
     left join shifted on forecasts.entity_id = shifted.entity_id
+    left join mended on forecasts.entity_id = mended.entity_id
     left join {{ ref('int_call_ids') }} as ids
         on coalesce(shifted.call_id, forecasts.entity_id) = ids.former_call_id
 ),
