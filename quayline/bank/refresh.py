@@ -18,6 +18,7 @@ from models.coding.labels import (
 from models.coding.nomenclatures import Nomenclature, nomenclature
 from quayline.bank.paid import PaidAnswers, paid_answers
 from quayline.datasets.coding import CODING_RUNS, TEXT_CODES
+from quayline.feeds.declared.edi import CONTAINERS, EDI
 from quayline.files import replacing
 from quayline.gemini.budget import Budget
 from quayline.lake import Lake, moment_part
@@ -29,7 +30,7 @@ KINDS = ("cargo", "owner")
 CODER_REVISION = 1
 # The local coder learns from this many labels, so its nightly cost has a ceiling.
 MOST_LABELS = 100_000
-# Its answers stand until the labels have doubled, and grown by this many more.
+# Its answers stand until the labels have shrunk, or have doubled and grown by this many more.
 LEAST_NEW_LABELS = 500
 _TEACHING = ["example", "declared", "written"]
 
@@ -97,7 +98,10 @@ class _Kind:
             return
         examples = uses.dropna(subset="example_number")
         taught = examples.sort_values("example_number")[["text", "code", "size"]]
-        lesson = repr((CODER_REVISION, self.scheme_name, self.settings.embedding, _digest(taught)))
+        # What a withdrawn file declared or quoted must not live on in the guesses.
+        withdrawn = [self.site.settings.withdrawn.get(feed.name, []) for feed in (EDI, CONTAINERS)]
+        method = CODER_REVISION, self.scheme_name, self.settings.embedding
+        lesson = repr((method, _digest(taught), withdrawn))
         inputs = repr((lesson, self.settings, _digest(uses)))
         before = self._state()
         if before.inputs == inputs:
@@ -116,7 +120,7 @@ class _Kind:
         labels = own[own["source"].isin(_TEACHING) & own["flaw"].isna()]
         still_stand = (
             before.lesson == lesson
-            and len(labels) < 2 * before.labels + LEAST_NEW_LABELS
+            and before.labels <= len(labels) < 2 * before.labels + LEAST_NEW_LABELS
             # A replay must not use what was learnt after its moment.
             and before.as_of <= as_of.isoformat()
         )

@@ -81,6 +81,17 @@ def test_guesses_are_made_again_once_the_declarations_have_grown_much(site, gues
     assert guessed == ["kites", "kites"]
 
 
+def test_a_guess_does_not_outlive_the_declaration_that_taught_it(site):
+    def guess(site, *declared):
+        code(site, "ZORBEX 22", *declared)
+        return coded(site, "code")["ZORBEX 22"]
+
+    assert guess(site, boxes("ZORBEX 40", "390110")) == "390110"
+    corrected = configure(site, "[withdrawn]\ncontainers = [1]")
+    assert guess(corrected, boxes("ZORBEX 40", "720110")) == "720110"
+    assert guess(corrected, "ZORBEX 40") != "720110"
+
+
 def test_a_replay_does_not_use_a_guess_that_later_declarations_taught(site):
     code(site, "ZORBEX 22", boxes("ZORBEX 40", "390110"), as_of="2026-03-01")
     assert coded(site, "code")["ZORBEX 22"] == "390110"
