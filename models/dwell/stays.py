@@ -1,11 +1,13 @@
 """The moments at which a box is forecast, and what was known of it then.
 
 A visit has ``in_at``, and whichever of ``customs_released_at``, ``pickup_advised_at`` and
-``out_at`` have happened. A forecast row is a visit with a ``state`` and a ``made_at``.
+``out_at`` have happened. It may say by ``due_known_at`` when its ``due_at`` was sent. A forecast
+row is a visit with a ``state`` and a ``made_at``.
 """
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 HOUR = pd.Timedelta(hours=1)
 STEPS = {"IN": "in_at", "CR": "customs_released_at", "CP": "pickup_advised_at"}
@@ -45,11 +47,19 @@ def _ended_at(visits: pd.DataFrame, state: str) -> pd.Series:
     return ended
 
 
+def _made(visits: pd.DataFrame, state: str, made_at: pd.Series | ExtensionArray) -> pd.DataFrame:
+    """Return forecast rows. Free time that was extended later would give a long stay away."""
+    rows = visits.assign(state=state, made_at=made_at)
+    if "due_known_at" in rows:
+        rows["due_at"] = rows["due_at"].mask(rows["due_known_at"] > rows["made_at"])
+    return rows
+
+
 def on_entering(visits: pd.DataFrame, state: str) -> pd.DataFrame:
     """Return a row for each visit that reached a state, made at that moment."""
     entered = entered_at(visits, state)
     is_too_late = (entered >= visits["out_at"]) | (entered > _ended_at(visits, state))
-    return visits.assign(state=state, made_at=entered)[entered.notna() & ~is_too_late]
+    return _made(visits, state, entered)[entered.notna() & ~is_too_late]
 
 
 def while_waiting(visits: pd.DataFrame, state: str, until: pd.Timestamp, most: int) -> pd.DataFrame:
@@ -66,7 +76,7 @@ def while_waiting(visits: pd.DataFrame, state: str, until: pd.Timestamp, most: i
     met = np.searchsorted(ends, marks)
     minutes = np.floor((marks - ends[met] + waited.to_numpy()[met]) * 60).clip(min=0)
     made_at = entered.iloc[met].array + pd.to_timedelta(minutes.astype(int), unit="min")
-    return visits.iloc[met].assign(state=state, made_at=made_at.array)
+    return _made(visits.iloc[met], state, made_at.array)
 
 
 def hours(times: pd.Series) -> np.ndarray:

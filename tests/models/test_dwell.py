@@ -103,6 +103,17 @@ def test_waiting_rows_fall_within_their_state_and_meet_long_waits_more_often():
     assert rows["made_at"].between(START, START + 99 * HOUR).all()
 
 
+def test_a_due_date_counts_only_from_when_it_was_sent():
+    visits = visits_of(in_at=[0, 0], customs_released_at=[10, 10], out_at=300, due_at=[168, 312])
+    visits["due_known_at"] = START + pd.to_timedelta([5, 170], unit="h")
+
+    assert on_entering(visits, "CR")["due_at"].notna().tolist() == [True, False]
+    extended = while_waiting(visits.loc[[1] * 10], "CR", START + 400 * HOUR, 9)
+    is_sent = extended["made_at"] >= START + 170 * HOUR
+    assert 0 < is_sent.sum() < 9
+    assert extended["due_at"].notna().tolist() == is_sent.tolist()
+
+
 def test_a_running_duration_passes_its_weight_to_longer_ones():
     values, is_over = np.array([1.0, 2, 3, 4]), np.array([True, False, True, True])
 

@@ -31,6 +31,7 @@ select
     visits.pickup_advised_at,
     visits.out_at,
     visits.due_at,
+    visits.due_known_at,
     coalesce(visits.due_at, visits.in_at + to_seconds(86400 * run.dwell_free_days)) as free_until,
     visits.iso_type,
     visits.size_ft,

@@ -34,7 +34,12 @@ told as (
         min(occurred_at) filter (event = 'CR') as customs_released_at,
         min(occurred_at) filter (event = 'CP') as pickup_advised_at,
         arg_min(occurred_at, newest) filter (event = 'DUE') as due_at,
-        arg_min(placed_at, newest) filter (event = 'DUE') as due_known_at,
+        -- A date that is only repeated was known from the first time.
+        if(
+            min(occurred_at) filter (event = 'DUE') = max(occurred_at) filter (event = 'DUE'),
+            min(placed_at) filter (event = 'DUE'),
+            arg_min(placed_at, newest) filter (event = 'DUE')
+        ) as due_known_at,
         min(placed_at) filter (event is null) as announced_at,
         arg_min(category, for_box) as category,
         bool_or(event = 'IN' and len(location) = 5 and location <> discharge_port and authority = 3)
