@@ -5,8 +5,7 @@ from typing import Any
 import dagster as dg
 
 from assets.domain import Domain, Months
-from assets.feeds import FINDINGS, WARN
-from assets.metadata import IDLE, PREVIEW_ROWS, PROGRESS, ROW_COUNT, SUMMARY, table
+from assets.metadata import IDLE, PREVIEW_ROWS, PROGRESS, ROW_COUNT, SUMMARY, table, verdict
 from assets.resources import Port
 from quayline.bank.refresh import KINDS, refresh
 from quayline.bank.summary import describe_run, summarize_codes
@@ -34,18 +33,13 @@ def text_codes(context: dg.AssetExecutionContext, port: Port) -> dg.MaterializeR
         if isinstance(run.get(name), int | float)
     }
     summary = " ".join(map(describe_run, done.runs)) or "No new texts."
-    findings = done.errors + done.warnings
-    verdict = dg.AssetCheckResult(
-        passed=not findings,
-        severity=dg.AssetCheckSeverity.ERROR if done.errors else WARN,
-        metadata={FINDINGS: "\n".join(findings)} if findings else {},
-    )
     about: dict[str, Any] = {
         SUMMARY if count else IDLE: summary,
         ROW_COUNT: count,
         "preview": table(shown),
     }
-    return dg.MaterializeResult(metadata=about | figures, check_results=[verdict])
+    checked = verdict(done.errors + done.warnings, is_error=bool(done.errors))
+    return dg.MaterializeResult(metadata=about | figures, check_results=[checked])
 
 
 def domain(months: Months) -> Domain:

@@ -10,10 +10,9 @@ from typing import Any
 import dagster as dg
 
 from assets.domain import Domain, Months
-from assets.feeds import FINDINGS
 from assets.forecasts import training_metadata
-from assets.metadata import IDLE, PROGRESS, ROW_COUNT, SUMMARY, table
-from assets.resources import WHEN_DUE_TAG, Port
+from assets.metadata import IDLE, PROGRESS, ROW_COUNT, SUMMARY, table, verdict
+from assets.resources import Port, only_if_due
 from models.crane import description
 from models.crane.evaluation import Fit
 from quayline.crane.designs import publish_designs
@@ -36,19 +35,11 @@ crane_fits = dg.AssetSpec(
 )
 
 
-def _only_if_due(context: dg.AssetExecutionContext) -> bool:
-    return context.run.tags.get(WHEN_DUE_TAG) == "true"
-
-
 def _verdict(findings: list[str]) -> dg.AssetCheckResult:
     shown = findings[:MOST_FINDINGS]
     if more := len(findings) - len(shown):
         shown.append(f"There are {more:,} more such findings on cranes.")
-    return dg.AssetCheckResult(
-        passed=not findings,
-        severity=dg.AssetCheckSeverity.WARN,
-        metadata={FINDINGS: "\n".join(shown)} if findings else {},
-    )
+    return verdict(shown)
 
 
 def _partition(crane: str, fit: Fit, version: int, is_simulated: bool) -> dg.AssetMaterialization:
@@ -82,7 +73,7 @@ def crane_model(context: dg.AssetExecutionContext, port: Port) -> dg.Materialize
     samples = read_samples(site)
     training, fresh = train(
         samples,
-        only_if_due=_only_if_due(context),
+        only_if_due=only_if_due(context),
         report=lambda step: context.log.info(PROGRESS + step),
     )
     if training.version and fresh:
@@ -110,7 +101,7 @@ def crane_model(context: dg.AssetExecutionContext, port: Port) -> dg.Materialize
 )
 def crane_tables(context: dg.AssetExecutionContext, port: Port) -> dg.MaterializeResult:
     """The champion's surfaces, rules and sets, and a look-up table for each crane in `exports/`."""
-    designs = publish_designs(read_samples(port.site), only_if_due=_only_if_due(context))
+    designs = publish_designs(read_samples(port.site), only_if_due=only_if_due(context))
     return dg.MaterializeResult(
         metadata={
             SUMMARY if len(designs.rules) else IDLE: designs.summary,
@@ -124,7 +115,7 @@ def crane_tables(context: dg.AssetExecutionContext, port: Port) -> dg.Materializ
 @dg.asset(deps=["crane_features"], group_name="crane", kinds={"numpy", "parquet"})
 def crane_trials(context: dg.AssetExecutionContext, port: Port) -> dg.MaterializeResult:
     """Races the fuzzy anti-sway controller against four others, on a simulated trolley."""
-    trials = keep_trials(port.site, only_if_due=_only_if_due(context))
+    trials = keep_trials(port.site, only_if_due=only_if_due(context))
     if trials.rows.empty:
         return dg.MaterializeResult(metadata={IDLE: trials.summary})
     times = trials.rows.groupby(["scenario", "controller"])["settle_seconds"]

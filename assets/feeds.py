@@ -4,25 +4,22 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from assets.metadata import IDLE, PREVIEW_ROWS, PROGRESS, ROW_COUNT, SUMMARY, table
+from assets.metadata import (
+    FINDINGS,
+    IDLE,
+    PREVIEW_ROWS,
+    PROGRESS,
+    ROW_COUNT,
+    SUMMARY,
+    table,
+    verdict,
+)
 from assets.resources import Port
 from quayline.datasets import raw
 from quayline.expectations import check_latest, describe_suite
 from quayline.feeds.declaration import Feed
 from quayline.ingest import ingest
 from quayline.lake import Lake
-
-FINDINGS = "findings"
-WARN = dg.AssetCheckSeverity.WARN
-
-
-def _verdict(
-    name: str, findings: list[str], severity: dg.AssetCheckSeverity
-) -> dg.AssetCheckResult:
-    metadata = {FINDINGS: "\n".join(findings)} if findings else {}
-    return dg.AssetCheckResult(
-        check_name=name, passed=not findings, severity=severity, metadata=metadata
-    )
 
 
 def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefinition | None]:
@@ -61,8 +58,8 @@ def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefiniti
                 "preview": table(newest[feed.column_names]),
             },
             check_results=[
-                _verdict("files_are_accepted", done.refusals, dg.AssetCheckSeverity.ERROR),
-                _verdict("rows_are_accepted", done.warnings, WARN),
+                verdict(done.refusals, "files_are_accepted", is_error=True),
+                verdict(done.warnings, "rows_are_accepted"),
             ],
         )
 
@@ -79,13 +76,13 @@ def feed_assets(feed: Feed) -> tuple[dg.AssetsDefinition, dg.AssetChecksDefiniti
         context: dg.AssetCheckExecutionContext, port: Port
     ) -> Iterator[dg.AssetCheckResult]:
         selected = {key.name for key in context.selected_asset_check_keys}
-        for verdict in check_latest(port.site, feed):
-            if verdict.name in selected:
-                finding = f"{feed.name}, newest files: {verdict.finding} {suite[verdict.name]}"
+        for judged in check_latest(port.site, feed):
+            if judged.name in selected:
+                finding = f"{feed.name}, newest files: {judged.finding} {suite[judged.name]}"
                 yield dg.AssetCheckResult(
-                    check_name=verdict.name,
-                    passed=verdict.passed,
-                    severity=WARN,
+                    check_name=judged.name,
+                    passed=judged.passed,
+                    severity=dg.AssetCheckSeverity.WARN,
                     metadata={FINDINGS: finding},
                 )
 

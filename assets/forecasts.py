@@ -7,9 +7,9 @@ import dagster as dg
 import pandas as pd
 
 from assets.domain import Months
-from assets.metadata import IDLE, PROGRESS, ROW_COUNT, SUMMARY, picture, table
+from assets.metadata import PROGRESS, ROW_COUNT, headline, picture, table
 from assets.queues import ANY, on_queue
-from assets.resources import WHEN_DUE_TAG, Port
+from assets.resources import Port, only_if_due
 from models.forecasting.problem import Problem
 from quayline.datasets import BACKTESTS, ISSUED_FORECASTS, MODEL_SCORES
 from quayline.forecast_training import train
@@ -60,7 +60,7 @@ def model_asset(
         training = train(
             site,
             pd.Timestamp(context.partition_time_window.end),
-            only_if_due=context.run.tags.get(WHEN_DUE_TAG) == "true",
+            only_if_due=only_if_due(context),
             report=lambda step: context.log.info(PROGRESS + step),
         )
         return dg.MaterializeResult(metadata=training_metadata(site, training))
@@ -145,9 +145,7 @@ def shared_writers(
 
 
 def _about(site: Site, summary: str, version: Version | None, *, is_idle: bool) -> dict[str, Any]:
-    metadata: dict[str, Any] = {IDLE if is_idle else SUMMARY: summary}
-    if site.settings.site.simulated:
-        metadata["data"] = "simulated"
+    metadata = headline(site, summary, is_idle=is_idle)
     if version:
         metadata["model version"] = version.number
         metadata["MLflow run"] = dg.MetadataValue.url(Tracking(site).run_url(version.run_id))

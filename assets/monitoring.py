@@ -2,8 +2,7 @@
 
 import dagster as dg
 
-from assets.feeds import FINDINGS
-from assets.metadata import IDLE, ROW_COUNT, SUMMARY, table
+from assets.metadata import IDLE, ROW_COUNT, SUMMARY, table, verdict
 from assets.queues import MAIN, on_queue
 from assets.resources import Port
 from quayline.monitoring import note_slips, todays_warnings
@@ -37,14 +36,7 @@ def monitoring(port: Port) -> dg.MaterializeResult:
     results = []
     for kind, (name, _) in CHECKS.items():
         messages = [printable(message) for message in found["message"][found["kind"] == kind]]
-        results.append(
-            dg.AssetCheckResult(
-                check_name=name,
-                passed=not messages,
-                severity=dg.AssetCheckSeverity.WARN,
-                metadata={FINDINGS: "\n".join(messages)} if messages else {},
-            )
-        )
+        results.append(verdict(messages, name))
     said = {SUMMARY: f"{len(found):,} warning(s)."} if len(found) else {IDLE: "No warnings."}
     return dg.MaterializeResult(
         metadata=said | {ROW_COUNT: len(found), "warnings": table(found, len(found))},

@@ -6,7 +6,7 @@ import dagster as dg
 
 from assets.domain import Domain, Months
 from assets.forecasts import champion_of, model_asset, shared_writers
-from assets.metadata import IDLE, PREVIEW_ROWS, ROW_COUNT, SUMMARY, table
+from assets.metadata import IDLE, PREVIEW_ROWS, ROW_COUNT, headline, table
 from assets.resources import Port
 from quayline.datasets import navigation as datasets
 from quayline.lake import Dataset, Lake
@@ -36,10 +36,8 @@ def _idle() -> dg.MaterializeResult:
 
 def _result(site: Site, dataset: Dataset, summary: str) -> dg.MaterializeResult:
     newest = Lake(site).head(dataset, reversed(parts(site, dataset)), PREVIEW_ROWS)
-    rows = count(site, dataset)
-    metadata: dict[str, Any] = {SUMMARY: summary, ROW_COUNT: rows, "preview": table(newest)}
-    label = {"data": "simulated"} if site.settings.site.simulated else {}
-    return dg.MaterializeResult(metadata=metadata | label)
+    shown = {ROW_COUNT: count(site, dataset), "preview": table(newest)}
+    return dg.MaterializeResult(metadata=headline(site, summary) | shown)
 
 
 @dg.asset(deps=["ais_tracks"], **_SHARED)

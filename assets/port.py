@@ -5,7 +5,7 @@ from typing import Any
 import dagster as dg
 
 from assets.domain import Domain, Months
-from assets.metadata import IDLE, ROW_COUNT, SUMMARY, table
+from assets.metadata import result
 from assets.resources import Port
 from quayline.datasets.port import (
     BERTHS,
@@ -21,15 +21,8 @@ SHOWN: dict[str, Any] = {"group_name": "port", "kinds": {"python", "parquet"}}
 
 
 def _result(port: Port, issued: Issue) -> dg.MaterializeResult:
-    label = {"data": "simulated"} if port.site.settings.site.simulated else {}
-    return dg.MaterializeResult(
-        metadata={
-            IDLE if issued is NOTHING_TO_FORECAST else SUMMARY: issued.summary,
-            ROW_COUNT: len(issued.forecasts),
-            "preview": table(issued.forecasts),
-            **label,
-        }
-    )
+    is_idle = issued is NOTHING_TO_FORECAST
+    return result(port.site, issued.summary, issued.forecasts, is_idle=is_idle)
 
 
 @dg.asset(deps=["handling_features", "handling_forecasts"], **SHOWN)

@@ -54,6 +54,11 @@ def _fail_if_abandoned(instance: dg.DagsterInstance | None, run_id: str) -> None
         instance.report_run_failed(run, "Its process ended without a word.")
 
 
+def only_if_due(context: dg.AssetExecutionContext) -> bool:
+    """Whether a run leaves alone the models that are not due, as the nightly one does."""
+    return context.run.tags.get(WHEN_DUE_TAG) == "true"
+
+
 def run_moment(context: dg.AssetExecutionContext) -> tuple[datetime, bool]:
     """Return the moment that a run describes, and whether it replays a past one."""
     if replayed := context.run.tags.get(AS_OF_TAG):

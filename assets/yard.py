@@ -5,7 +5,7 @@ from typing import Any
 import dagster as dg
 
 from assets.domain import Domain, Months
-from assets.metadata import IDLE, ROW_COUNT, SUMMARY, table
+from assets.metadata import result
 from assets.resources import Port
 from quayline import yard
 from quayline.datasets.yard import YARD_BACKTESTS, YARD_TUNING
@@ -16,14 +16,7 @@ SHOWN: dict[str, Any] = {"group_name": "yard", "kinds": {"python", "parquet"}}
 
 
 def _result(port: Port, done: yard.Done) -> dg.MaterializeResult:
-    metadata: dict[str, Any] = {
-        IDLE if done is yard.NO_BOXES else SUMMARY: done.summary,
-        ROW_COUNT: len(done.rows),
-        "preview": table(done.rows),
-    }
-    if port.site.settings.site.simulated:
-        metadata["data"] = "simulated"
-    return dg.MaterializeResult(metadata=metadata)
+    return result(port.site, done.summary, done.rows, is_idle=done is yard.NO_BOXES)
 
 
 @dg.asset(deps=INPUTS, **SHOWN)

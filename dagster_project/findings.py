@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import dagster as dg
 
-from assets.feeds import FINDINGS
+from assets.metadata import FINDINGS
 from assets.monitoring import FRESHNESS_CHECK
 
 

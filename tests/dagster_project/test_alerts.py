@@ -1,7 +1,7 @@
 import dagster as dg
 import pytest
 
-from assets.feeds import FINDINGS
+from assets.metadata import FINDINGS
 from assets.monitoring import FRESHNESS_CHECK
 from dagster_project.automation import alert_sensors
 from dagster_project.findings import Findings
