@@ -4,7 +4,6 @@ The reader has rejected what is impossible. These catch a file that is wrong as 
 minutes given as hours or two columns swapped, and only warn.
 """
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -14,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from quayline.datasets import raw
+from quayline.digests import digest
 from quayline.feeds.declaration import Feed
 from quayline.files import replacing
 from quayline.key_drift import days_moved
@@ -72,15 +72,14 @@ def check_latest(site: Site, feed: Feed) -> list[Verdict]:
     loaded = [delivery for delivery in Ledger(site, feed.name).deliveries if delivery.is_loaded]
     newest = max((delivery.read_at for delivery in loaded), default=None)
     batch = [delivery for delivery in loaded if delivery.read_at == newest]
-    subject = repr((describe_suite(feed), newest, [delivery.delivery for delivery in loaded]))
-    digest = hashlib.sha256(subject.encode()).hexdigest()
+    subject = digest(describe_suite(feed), newest, [delivery.delivery for delivery in loaded])
     cache = site.work / "expectations" / f"{feed.name}.json"
-    if cache.exists() and (kept := json.loads(cache.read_text()))["digest"] == digest:
+    if cache.exists() and (kept := json.loads(cache.read_text()))["digest"] == subject:
         return [Verdict(**verdict) for verdict in kept["verdicts"]]
 
     verdicts = _validate(_measures(Lake(site), feed, batch, loaded), feed)
     with replacing(cache) as draft:
-        draft.write_text(json.dumps({"digest": digest, "verdicts": list(map(asdict, verdicts))}))
+        draft.write_text(json.dumps({"digest": subject, "verdicts": list(map(asdict, verdicts))}))
     return verdicts
 
 

@@ -45,7 +45,7 @@ def _ticks(times: pa.Array | pa.ChunkedArray) -> np.ndarray:
 def _spans(lake: Lake, feed: Feed, deliveries: list[Delivery]) -> pa.Table:
     """Return each key's first and last time. They are kept, so that a delivery is read once."""
     path = lake.site.work / "expectations" / f"{feed.name}.parquet"
-    wanted = {f"{own.delivery} {own.sha256[:16]} {own.read_with}": own for own in deliveries}
+    wanted = {own.version: own for own in deliveries}
     kept = pq.ParquetFile(path).read() if path.exists() else None
     covered = set(json.loads(kept.schema.metadata[_COVERS])) if kept is not None else set()
     if covered == wanted.keys():

@@ -62,6 +62,11 @@ class Delivery:
         return f"{self.feed}-small-{self.delivery // DELIVERIES_PER_PART:04d}"
 
     @property
+    def version(self) -> str:
+        """What changes whenever its rows may."""
+        return f"{self.delivery} {self.sha256[:16]} {self.read_with}"
+
+    @property
     def is_small(self) -> bool:
         return bool(FEEDS[self.feed].joint_reader) and self.size_bytes <= SMALL_BYTES
 

@@ -29,7 +29,6 @@ class Coverage:
     """A delivery, and its first and last report of each UTC day, in microseconds since 1970."""
 
     delivery: Delivery
-    version: str
     spans: list[list[int]]
 
 
@@ -40,10 +39,10 @@ def coverage(site: Site) -> list[Coverage]:
     covered = []
     for delivery in Ledger(site, AIS.name).deliveries:
         if delivery.is_loaded:
-            version = f"{delivery.delivery} {delivery.sha256[:16]} {delivery.read_with}"
+            version = delivery.version
             spans = known[version] if version in known else _spans(site, delivery)
-            covered.append(Coverage(delivery, version, spans))
-    if (current := {each.version: each.spans for each in covered}) != known:
+            covered.append(Coverage(delivery, spans))
+    if (current := {each.delivery.version: each.spans for each in covered}) != known:
         with replacing(cache) as draft:
             draft.write_text(json.dumps(current))
     return covered

@@ -4,7 +4,6 @@ A day is made from its own reports and those just outside it, and from nothing e
 that a change touches are made again, and the result is that of a rebuild.
 """
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from models.tracks.limits import Limits
 from models.tracks.minutes import number_tracks, resample
 from models.tracks.particulars import latest_particulars
 from quayline.datasets.ais import AIS_DAYS, AIS_MINUTES, AIS_SHIP_DAYS
+from quayline.digests import digest
 from quayline.files import locked
 from quayline.lake import EMPTY_PART, Lake
 from quayline.ledger import Delivery
@@ -145,21 +145,17 @@ def _plan_days(site: Site, as_of: pd.Timestamp) -> dict[date, _Plan]:
                 continue
             heard.update(days(first, min(last, now)))
             for day in days(first - margin, last + margin):
-                sources[day][covered.version, first] = covered.delivery
+                sources[day][covered.delivery.version, first] = covered.delivery
             if last > now:
                 cut.update(days(now - margin, now + margin))
     shared = (CLEANING_REVISION, site.timezone, _limits(site))
     return {
         day: _Plan(
-            _digest(*shared, list(sources[day]), now if day in cut else None),
+            digest(*shared, list(sources[day]), now if day in cut else None),
             list({each.delivery: each for each in sources[day].values()}.values()),
         )
         for day in heard
     }
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def _clean_day(

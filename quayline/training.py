@@ -10,6 +10,7 @@ import pandas as pd
 
 from models.servable import Servable
 from quayline.datasets import BACKTESTS, MODEL_SCORES
+from quayline.digests import row_digests
 from quayline.lake import Lake, moment_part
 from quayline.monitoring import is_slipping
 from quayline.registry import Version
@@ -45,7 +46,7 @@ class Lesson:
     def marks(self) -> dict[str, str]:
         settings = json.dumps(dict(self.options), sort_keys=True)
         return {
-            "outcomes_digest": f"{pd.util.hash_pandas_object(self.outcomes, index=False).sum():x}",
+            "outcomes_digest": f"{row_digests(self.outcomes).sum():x}",
             "outcomes_total": f"{self.total:.2f}",
             "settings_digest": hashlib.sha256(settings.encode()).hexdigest()[:16],
         }

@@ -18,6 +18,7 @@ from models.coding.labels import (
 from models.coding.nomenclatures import Nomenclature, nomenclature
 from quayline.bank.paid import PaidAnswers, paid_answers
 from quayline.datasets.coding import CODING_RUNS, TEXT_CODES
+from quayline.digests import digest, row_digests
 from quayline.feeds.declared.edi import CONTAINERS, EDI
 from quayline.files import replacing
 from quayline.gemini.budget import Budget
@@ -75,10 +76,6 @@ def refresh(site: Site, report: Callable[[str], None] = lambda step: None) -> Re
     return done
 
 
-def _digest(rows: pd.DataFrame) -> str:
-    return str(pd.util.hash_pandas_object(rows, index=False).sum())
-
-
 class _Kind:
     """The refresh of either the cargo texts or the owner texts."""
 
@@ -101,8 +98,8 @@ class _Kind:
         # What a withdrawn file declared or quoted must not live on in the guesses.
         withdrawn = [self.site.settings.withdrawn.get(feed.name, []) for feed in (EDI, CONTAINERS)]
         method = CODER_REVISION, self.scheme_name, self.settings.embedding
-        lesson = repr((method, _digest(taught), withdrawn))
-        inputs = repr((lesson, self.settings, _digest(uses)))
+        lesson = digest(method, row_digests(taught).sum(), withdrawn)
+        inputs = digest(lesson, self.settings, row_digests(uses).sum())
         before = self._state()
         if before.inputs == inputs:
             self.done.warnings += before.warnings

@@ -1,5 +1,6 @@
 """Publishes the champion's surfaces, rules and sets, and a look-up table for each crane."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,12 +11,13 @@ from models.crane import description, fleet
 from models.crane.evaluation import Fit
 from quayline.crane.names import targets
 from quayline.crane.samples import MODEL, Samples
-from quayline.crane.steps import Step
 from quayline.datasets.crane import CRANE_RULES, CRANE_SETS, CRANE_SURFACE
+from quayline.digests import digest
 from quayline.files import replacing
 from quayline.lake import Lake
 from quayline.moment import current_moment
 from quayline.output import write_csv
+from quayline.registry import Version
 from quayline.site import Site
 from quayline.tracking import Tracking
 
@@ -35,13 +37,12 @@ class Designs:
 
 def publish_designs(samples: Samples, *, only_if_due: bool) -> Designs:
     site, lake, tracking = samples.site, Lake(samples.site), Tracking(samples.site)
-    step = Step("designs", samples)
-    known = step.findings_if_done(_exported(site)) if only_if_due and samples.usable else None
-    if known is not None:
+    version = tracking.serving_at(MODEL, current_moment(site).as_of) if samples.usable else None
+    note = site.work / "lake" / "crane_designs.json"
+    made_from, known = json.loads(note.read_text()) if note.exists() else ("", [])
+    if only_if_due and version and made_from == _made_from(samples, version):
         return Designs("The look-up tables are up to date.", lake.read(CRANE_RULES, [PART]), known)
 
-    as_of = current_moment(site).as_of
-    version = tracking.serving_at(MODEL, as_of) if samples.usable else None
     fits = fleet.load(tracking.saved(MODEL, version.number)).fits if version else {}
     earlier_files = set(lake.read(CRANE_SURFACE, [PART], ["lookup_file"])["lookup_file"])
     surfaces, rules, sets, warnings = [], [], [], []
@@ -61,7 +62,8 @@ def publish_designs(samples: Samples, *, only_if_due: bool) -> Designs:
         (site.root / file).unlink(missing_ok=True)
     for dataset, own in ((CRANE_SURFACE, surfaces), (CRANE_RULES, rules), (CRANE_SETS, sets)):
         lake.write(dataset, PART, pd.concat(own or [pd.DataFrame()]))
-    step.done(_exported(site), warnings)
+    with replacing(note) as draft:
+        draft.write_text(json.dumps([_made_from(samples, version), warnings]))
 
     if not version:
         return Designs("No look-up tables: no crane is fitted.", pd.DataFrame())
@@ -69,10 +71,12 @@ def publish_designs(samples: Samples, *, only_if_due: bool) -> Designs:
     return Designs(summary, pd.concat(rules), warnings)
 
 
-def _exported(site: Site) -> list[object]:
+def _made_from(samples: Samples, version: Version | None) -> str:
     """Return what, if it changed, calls for new tables. A deleted one is thus written again."""
+    site, run = samples.site, version and version.run_id
     files = sorted(path.name for path in (site.root / EXPORTS).glob("*.csv"))
-    return [site.settings.crane.table_points, site.settings.site.simulated, files]
+    settings = site.settings.crane.table_points, site.settings.site.simulated
+    return digest(samples.digests, run, settings, files)
 
 
 def _export(site: Site, file: str, surface: pd.DataFrame) -> None:

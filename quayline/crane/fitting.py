@@ -1,7 +1,5 @@
 """Fits the cranes whose samples have changed, and registers all cranes as one version."""
 
-import hashlib
-import json
 from collections.abc import Callable
 
 import pandas as pd
@@ -11,7 +9,7 @@ from models.crane.evaluation import SERVED, Fit, fit_and_score
 from quayline.crane.names import targets
 from quayline.crane.plots import surfaces_png
 from quayline.crane.samples import MODEL, Samples
-from quayline.crane.steps import Step
+from quayline.digests import digest
 from quayline.moment import current_moment
 from quayline.tracking import Tracking
 from quayline.training import NO_DATA, Lesson, Trained, Training, learn
@@ -25,10 +23,6 @@ def train(
     if not samples.usable:
         lacking = Training("Not trained: no crane has samples that can be fitted.")
         return lacking if samples.shortages else NO_DATA, {}
-    step = Step("fit", samples)
-    if only_if_due and step.findings_if_done() is not None:
-        return Training("Not due: no crane has new samples."), {}
-
     as_of, tracking = current_moment(site).as_of, Tracking(site)
     fresh: dict[str, Fit] = {}
 
@@ -43,13 +37,10 @@ def train(
         return _trained(samples, fits)
 
     # As an option, any change in the samples is due at once: a new crane must not wait a week.
-    mark = hashlib.sha256(json.dumps(samples.digests).encode()).hexdigest()[:16]
     outcomes = pd.DataFrame(samples.digests.items())
     total = sum(map(len, samples.usable.values()))
-    lesson = Lesson(MODEL, as_of, as_of, {"samples": mark}, outcomes, total)
-    training = learn(site, lesson, fit, only_if_due=only_if_due)
-    step.done()
-    return training, fresh
+    lesson = Lesson(MODEL, as_of, as_of, {"samples": digest(samples.digests)}, outcomes, total)
+    return learn(site, lesson, fit, only_if_due=only_if_due), fresh
 
 
 def _trained(samples: Samples, fits: dict[str, Fit]) -> Trained:

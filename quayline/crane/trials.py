@@ -1,6 +1,5 @@
 """Runs the anti-sway trials when their settings have changed."""
 
-import hashlib
 from dataclasses import dataclass
 
 import pandas as pd
@@ -8,6 +7,7 @@ import pandas as pd
 from models.crane.antisway.simulation import Rig
 from models.crane.antisway.trials import REVISION, TUNED, run_trials, trial_moves
 from quayline.datasets.crane import CRANE_TRIALS
+from quayline.digests import digest
 from quayline.lake import Lake
 from quayline.site import Site
 
@@ -29,9 +29,9 @@ def keep_trials(site: Site, *, only_if_due: bool) -> Trials:
         return Trials(f"No trials: {why}.", pd.DataFrame())
 
     given = settings.model_dump_json(exclude={"trials", "table_points"})
-    digest = hashlib.sha256(f"{REVISION} {given}".encode() + TUNED.read_bytes()).hexdigest()[:16]
+    mark = digest(REVISION, given, TUNED.read_bytes())
     kept = lake.read(CRANE_TRIALS, [PART])
-    if only_if_due and set(kept["settings_digest"]) == {digest}:
+    if only_if_due and set(kept["settings_digest"]) == {mark}:
         return Trials("Not due: the trials' settings have not changed.", kept)
 
     moves = trial_moves(
@@ -46,6 +46,6 @@ def keep_trials(site: Site, *, only_if_due: bool) -> Trials:
         settings.trolley_acceleration_m_s2,
         angle_noise_deg=settings.angle_noise_deg,
     )
-    rows = run_trials(moves, rig, settings.trial_seconds).assign(settings_digest=digest)
+    rows = run_trials(moves, rig, settings.trial_seconds).assign(settings_digest=mark)
     lake.write(CRANE_TRIALS, PART, rows)
     return Trials(f"{len(rows):,} simulated trials.", rows)

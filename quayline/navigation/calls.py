@@ -20,8 +20,9 @@ from quayline.datasets.navigation import (
     STOPS,
     WAYPOINTS,
 )
+from quayline.digests import digest
 from quayline.navigation.days import DAY, StopsByDay, day_tracks
-from quayline.navigation.parts import Frames, digest, parts, read, refresh, refresh_whole
+from quayline.navigation.parts import Frames, parts, read, refresh, refresh_whole
 from quayline.navigation.zones_file import ZONES_FILE, read_zones
 from quayline.site import Site
 from quayline.tracks import track_days

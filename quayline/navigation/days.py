@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 from models.tracks.limits import Limits
 from models.tracks.minutes import number_tracks
 from quayline.datasets.ais import AIS_MINUTES
+from quayline.digests import row_digests
 from quayline.lake import Lake
-from quayline.navigation.parts import row_digests
 from quayline.site import Site
 from quayline.tracks import day_bounds
 

@@ -10,17 +10,16 @@ from models.navigation.fleet import describe_fleet
 from models.navigation.port_calls import locate
 from quayline.datasets.ais import AIS_SHIP_DAYS
 from quayline.datasets.navigation import EMISSIONS, FLEET, PORT_STAYS, PORT_ZONES
+from quayline.digests import digest, row_digests
 from quayline.lake import Lake
 from quayline.navigation.calls import area_of
 from quayline.navigation.days import StopsByDay, day_tracks
 from quayline.navigation.parts import (
     Frames,
-    digest,
     parts,
     read,
     refresh,
     refresh_whole,
-    row_digests,
 )
 from quayline.site import Site
 from quayline.tracks import day_bounds, read_particulars, track_days

@@ -4,7 +4,6 @@ A part's file is named by a digest of its inputs. So its being there shows that 
 after a crash.
 """
 
-import hashlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
 from typing import TypeVar
@@ -13,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from quayline.digests import digest
 from quayline.lake import EMPTY_PART, Dataset, Lake
 from quayline.site import Site
 
@@ -21,15 +21,6 @@ NAVIGATION_REVISION = 1
 
 Name = TypeVar("Name", str, date)
 Frames = Sequence[pd.DataFrame]
-
-
-def digest(*inputs: object) -> str:
-    return hashlib.sha256(repr((NAVIGATION_REVISION, inputs)).encode()).hexdigest()[:16]
-
-
-def row_digests(rows: pd.DataFrame) -> pd.Series:
-    """Return numbers whose sum tells one set of rows from another."""
-    return pd.util.hash_pandas_object(rows, index=False)
 
 
 def parts(site: Site, dataset: Dataset) -> list[str]:
@@ -61,7 +52,7 @@ def refresh(
         make: Yields a name's rows in batches, each with a frame for every dataset.
     """
     lake = Lake(site)
-    wanted = {name: f"{name}_{digest(own)}" for name, own in inputs.items()}
+    wanted = {name: f"{name}_{digest(NAVIGATION_REVISION, own)}" for name, own in inputs.items()}
     present = [set(parts(site, dataset)) for dataset in datasets]
     due = [name for name, part in wanted.items() if not all(part in own for own in present)]
 

@@ -12,9 +12,10 @@ from models.navigation.ship_types import type_names
 from models.navigation.stops import MINUTE, join_spells
 from models.navigation.study import Options
 from quayline.datasets.navigation import APPROACHES, SPELLS
+from quayline.digests import row_digests
 from quayline.moment import current_moment
 from quayline.navigation.days import as_tracks, ship_tracks
-from quayline.navigation.parts import read, row_digests
+from quayline.navigation.parts import read
 from quayline.navigation.plots import patterns_png
 from quayline.site import Site
 from quayline.tracks import cleaning_findings, day_bounds, read_particulars
