@@ -47,6 +47,12 @@ class Lake:
         home = self.site.store if dataset.is_kept else self.site.work
         return home / "lake" / dataset.name / f"{part}.parquet"
 
+    def parts(self, dataset: Dataset, name: str = "") -> list[str]:
+        """Return the stored parts in order: all of them, or those called `<name>-...`."""
+        pattern = f"{name}-*.parquet" if name else "*.parquet"
+        paths = self.path(dataset, EMPTY_PART).parent.glob(pattern)
+        return sorted(path.stem for path in paths if path.stem != EMPTY_PART)
+
     def write(self, dataset: Dataset, part: str, rows: pd.DataFrame | pa.Table) -> None:
         """Replace one part, atomically."""
         if isinstance(rows, pd.DataFrame) and len(rows):

@@ -33,8 +33,8 @@ def estimate_incidents(site: Site) -> Issue:
     if rows.empty:
         return NOTHING_TO_FORECAST
     as_of = rows["as_of"].iloc[0]
-    this_part = lake.path(ISSUED_FORECASTS, moment_part(INCIDENTS, as_of))
-    parts = [path.stem for path in this_part.parent.glob(f"{INCIDENTS}-*") if path < this_part]
+    this_part = moment_part(INCIDENTS, as_of)
+    parts = [part for part in lake.parts(ISSUED_FORECASTS, INCIDENTS) if part < this_part]
     estimated = lake.read(ISSUED_FORECASTS, parts, ["entity_id", "is_replay"])
     # A replay leaves the real runs to make their own.
     estimated = estimated[~estimated["is_replay"] | rows["is_replay"].iloc[0]]

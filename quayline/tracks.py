@@ -20,7 +20,7 @@ from models.tracks.particulars import latest_particulars
 from quayline.datasets.ais import AIS_DAYS, AIS_MINUTES, AIS_SHIP_DAYS
 from quayline.digests import digest
 from quayline.files import locked
-from quayline.lake import EMPTY_PART, Lake
+from quayline.lake import Lake
 from quayline.ledger import Delivery
 from quayline.positions import coverage, reports_by_ships
 from quayline.site import Site
@@ -96,10 +96,8 @@ def update_tracks(
 
         # A day is unlisted before its file changes, so that a crash leaves none wrongly listed.
         list_days()
-        staying = {EMPTY_PART, *map(str, findings)}
-        for path in lake.path(AIS_MINUTES, EMPTY_PART).parent.glob("*.parquet"):
-            if path.stem not in staying:
-                path.unlink()
+        for part in set(lake.parts(AIS_MINUTES)) - set(map(str, findings)):
+            lake.remove(AIS_MINUTES, part)
         earlier = lake.read(AIS_SHIP_DAYS, [_ALL])
         ship_days = [earlier[earlier["day"].isin(findings)]]
         try:

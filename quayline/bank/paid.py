@@ -48,7 +48,7 @@ class Bank:
     def answers(self) -> pd.DataFrame:
         """Return every answer, the oldest first, and gather the replies' parts into one."""
         lake, main = Lake(self.site), self.scheme.scheme
-        replies = [path.stem for path in lake.path(CODE_BANK, main).parent.glob(f"{main}-*")]
+        replies = lake.parts(CODE_BANK, main)
         # A crash between the writing and the removing below leaves rows in two parts.
         rows = lake.read(CODE_BANK, [main, *replies]).drop_duplicates(["key", "answered_at"])
         rows = rows.sort_values("answered_at", kind="stable", ignore_index=True)

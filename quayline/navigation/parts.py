@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from quayline.digests import digest
-from quayline.lake import EMPTY_PART, Dataset, Lake
+from quayline.lake import Dataset, Lake
 from quayline.site import Site
 
 # Raise this when a change would give some part other rows: sites then make theirs again.
@@ -24,8 +24,7 @@ Frames = Sequence[pd.DataFrame]
 
 
 def parts(site: Site, dataset: Dataset) -> list[str]:
-    folder = Lake(site).path(dataset, EMPTY_PART).parent
-    return sorted(path.stem for path in folder.glob("*.parquet") if path.stem != EMPTY_PART)
+    return Lake(site).parts(dataset)
 
 
 def read(site: Site, dataset: Dataset, days: Collection[date] | None = None) -> pd.DataFrame:

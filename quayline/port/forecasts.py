@@ -15,8 +15,7 @@ def issued_now(lake: Lake, model: str, target: str, moment: Moment) -> pd.DataFr
 
 def parts_until(lake: Lake, dataset: Dataset, name: str, moment: Moment) -> list[str]:
     """Return the parts that `moment_part` named for moments up to this one, oldest first."""
-    stored = (path.stem for path in lake.path(dataset, name).parent.glob(f"{name}-*.parquet"))
-    return sorted(part for part in stored if part <= moment_part(name, moment.as_of))
+    return [part for part in lake.parts(dataset, name) if part <= moment_part(name, moment.as_of)]
 
 
 def held_out(lake: Lake, model: str, target: str, moment: Moment) -> pd.DataFrame:
