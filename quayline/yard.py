@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from models.dwell.curves import EDGES, given
+from models.dwell.stays import HOUR
 from models.yard import advice, outlook, simulation
 from models.yard.clock import Clock
 from models.yard.ground import Block, Plan, area_of
-from models.yard.stays import HOUR, Curves, usual_stays
+from models.yard.stays import Curves, usual_stays
 from quayline.datasets.dwell import DWELL_CURVES
 from quayline.datasets.yard import (
     STACK_ADVICE,

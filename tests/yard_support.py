@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from models.dwell.curves import EDGES
+from models.dwell.stays import HOUR
 from models.yard.ground import area_of
-from models.yard.stays import HOUR, Curves
+from models.yard.stays import Curves
 
 START = pd.Timestamp("2026-01-05", tz="UTC")
 

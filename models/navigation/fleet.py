@@ -8,7 +8,6 @@ from models.navigation.ship_types import type_names
 
 CONTAINER = "container"
 ASSUMED_BUILT_YEAR = 2010
-ENGINE = ["main_engine_kw", "design_speed_knots"]
 REGISTERED = ["ship_type", *factors.TYPICAL_COLUMNS, "built_year", "fuel"]
 
 # The first pattern that a register's words match counts.

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from models.dwell.curves import EDGES, chance_beyond, quantiles
+from models.dwell.stays import HOUR
 from models.yard.ground import Block, Plan, area_of
-from models.yard.stays import HOUR, Curves, hours_of
+from models.yard.stays import Curves, hours_of
 from models.yard.terms import NOWHERE, Boxes, Rule, Stacks, events_of
 
 SPOT = ["block", "bay", "row"]

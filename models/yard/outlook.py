@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from models.dwell.curves import chance_beyond, given
+from models.dwell.gate import WEEK_HOURS
 from models.yard.clock import DAY, Clock
 from models.yard.stays import Curves, as_usual, hours_of
 from models.yard.traffic import visits_of_period
 
 DAYS = 7
 WEEKS_AVERAGED = 6
-WEEK_HOURS = 7 * 24
 LOOKS_BACK = 7 * DAY * (WEEKS_AVERAGED + 1)
 MEASURES = ("gate_outs", "boxes")
 WARMING = 4 * DAY

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from models.dwell.curves import EDGES
+from models.dwell.stays import HOUR
 from models.yard.ground import AREAS
 from models.yard.terms import Forecasts
 
-HOUR = pd.Timedelta(hours=1)
 USUAL_HOURS = 72
 _ORIGIN = pd.Timestamp("1970-01-01", tz="UTC")
 

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.dwell.stays import HOUR
 from models.yard.advice import SLOT, SPOT, advise, misdescribed
 from models.yard.ground import Block, Plan, area_of
 from models.yard.simulation import our_rule
-from models.yard.stays import HOUR, Curves
+from models.yard.stays import Curves
 from tests.yard_support import START, weibull
 
 PAIR = Plan([Block("A", "20ft", rows=2, bays=[1], tiers=3)])

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from models.dwell.stays import HOUR
 from models.yard import outlook
 from models.yard.clock import Clock
 from models.yard.ground import Block, Plan
 from models.yard.simulation import Period, compare, policy_for_advice
-from models.yard.stays import HOUR, Curves, usual_stays
+from models.yard.stays import Curves, usual_stays
 from tests.support import utc
 from tests.yard_support import START, curves_of, imports, weibull
 
