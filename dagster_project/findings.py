@@ -6,6 +6,7 @@ import dagster as dg
 
 from assets.metadata import FINDINGS
 from assets.monitoring import FRESHNESS_CHECK
+from quayline.output import printable
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Findings:
             check = event.asset_check_evaluation_data
             if not check.passed and FINDINGS in check.metadata:
                 is_error = check.severity == dg.AssetCheckSeverity.ERROR
-                findings = str(check.metadata[FINDINGS].value).splitlines()
+                findings = list(map(printable, str(check.metadata[FINDINGS].value).splitlines()))
                 (self.errors if is_error else self.warnings).extend(findings)
                 if check.check_name == FRESHNESS_CHECK:
                     self.silences += findings

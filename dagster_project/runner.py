@@ -77,8 +77,8 @@ def run(site: Site, as_of: datetime | None = None, *, retrain: bool = False) -> 
         room = shutil.disk_usage(site.root).free // 2**20
         progress.errors.append(f"The run stopped, with {room:,} MiB free on its disk: {cause}")
     progress.warnings += [
-        f"inbox/{name} is in no feed's folder, so it is not read. Move it to one, such as "
-        "inbox/vessel_calls/."
+        f"inbox/{printable(name)} is in no feed's folder, so it is not read. Move it to one, "
+        "such as inbox/vessel_calls/."
         for name in stray_files(site)
     ]
     sys.stdout.flush()

@@ -1,7 +1,7 @@
 import dagster as dg
 import pytest
 
-from assets.metadata import FINDINGS
+from assets.metadata import FINDINGS, verdict
 from assets.monitoring import FRESHNESS_CHECK
 from dagster_project.automation import alert_sensors
 from dagster_project.findings import Findings
@@ -44,6 +44,22 @@ def test_a_run_that_fails_under_the_daemon_is_reported(site):
     assert [body["errors"] for body in posted] == [["broken: No space left."]]
 
 
+def findings_of(asset):
+    findings = Findings()
+    with dg.DagsterInstance.ephemeral() as instance:
+        for entry in instance.all_logs(dg.materialize([asset], instance=instance).run_id):
+            findings.note(entry)
+    return findings
+
+
+def test_a_files_name_in_a_finding_cannot_steer_the_terminal():
+    @dg.asset(check_specs=[dg.AssetCheckSpec("files_are_accepted", asset="feed")])
+    def feed():
+        return dg.MaterializeResult(check_results=[verdict(["a\x1b[2J.csv"], is_error=True)])
+
+    assert findings_of(feed).errors == ["a [2J.csv"]
+
+
 def test_a_stale_feed_is_the_only_warning_that_raises_an_alarm():
     names = [FRESHNESS_CHECK, "inputs_are_steady"]
 
@@ -57,8 +73,5 @@ def test_a_stale_feed_is_the_only_warning_that_raises_an_alarm():
             ]
         )
 
-    findings = Findings()
-    with dg.DagsterInstance.ephemeral() as instance:
-        for entry in instance.all_logs(dg.materialize([watched], instance=instance).run_id):
-            findings.note(entry)
+    findings = findings_of(watched)
     assert (findings.errors, findings.warnings, findings.alarms) == ([], names, names[:1])
