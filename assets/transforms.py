@@ -49,9 +49,8 @@ class Dbt(DbtCliResource):
 
 
 def dbt_resource(project: DbtProject) -> DbtCliResource:
-    return Dbt(
-        project_dir=project.folder, profiles_dir=project.folder, dbt_executable=str(LAUNCHER)
-    )
+    folder = str(project.folder)
+    return Dbt(project_dir=folder, profiles_dir=folder, dbt_executable=str(LAUNCHER))
 
 
 def dbt_stages(
