@@ -7,6 +7,7 @@ import pytest
 
 from quayline.datasets import ISSUED_FORECASTS
 from quayline.datasets.ais import AIS_DAYS
+from quayline.datasets.coding import TEXT_CODES
 from quayline.datasets.dwell import ISSUED_DWELL_FORECASTS
 from quayline.datasets.navigation import EMISSIONS, FLEET, PORT_CALLS, PORT_STAYS
 from quayline.datasets.port import ISSUED_BERTH_OUTLOOKS, ISSUED_RAIL_CONNECTIONS
@@ -83,7 +84,7 @@ MISSED,03-18 00:00,03-18 11:00,03-19 00:00,,,F1-18
 REBOOKED,03-18 00:00,03-19 00:00,,03-19 00:00,ACME,F1-20
 HELD,03-19 12:00,03-20 05:00,,03-21 00:00,ACME,F1
 CALLED,03-19 00:00,,,03-25 00:00,ACME,F1-21
-ARRIVING,03-19 00:00,,,03-25 00:00,Other,F2-20
+ARRIVING,03-19 00:00,,,03-25 00:00,TO ORDER,F2-20
 """
 STOPS = """\
 run_id,train_id,station,scheduled_at,actual_at,is_cancelled
@@ -201,6 +202,7 @@ def port(tmp_path_factory):
     build(site, AS_OF, "handling_features", "connection_features")
     write_ais(site)
     write_forecasts(site)
+    write(site, TEXT_CODES, [{"kind": "owner", "text": "TO ORDER", "flaw": "to_order"}])
     assert "No call names berth 'Nowhere'" in berths.look_ahead(site).summary
     assert "1 name a train" in connections.look_ahead(site).summary
     marts = """
@@ -307,7 +309,7 @@ def test_an_earlier_nights_chance_of_an_overrun_is_scored(port):
 def test_an_owners_boxes_are_counted_against_their_free_time(port):
     found = keyed(port, "select * exclude (owner_size, is_simulated) from fct_free_time_risk")
     assert found["ACME"] == (3, 1, 1, 0, 2, 1, utc("2026-03-21"), "HELD")
-    assert found["Other"] == (1, 0, 0, 1, None, 0, None, None)
+    assert found[None] == (1, 0, 0, 1, None, 0, None, None)
 
 
 def test_a_days_figures(port):

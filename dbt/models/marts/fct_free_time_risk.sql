@@ -1,10 +1,12 @@
 with boxes as (
     select
         boxes.container_number,
-        boxes.owner_text,
         boxes.free_until,
+        -- "TO ORDER" and "N/A" are nobody whom a planner could call.
+        coalesce(owners.flaw, '') not in ('empty', 'to_order') as is_named,
+        if(is_named, boxes.owner_text, null) as owner_text,
         -- One name, whatever its case, punctuation and legal form.
-        coalesce(nullif(owners.gist, ''), boxes.owner_text) as owner_key,
+        if(is_named, coalesce(nullif(owners.gist, ''), boxes.owner_text), null) as owner_key,
         owners.size,
         boxes.free_until < boxes.as_of as is_past,
         if(is_past, 1, forecasts.chance_past_free_time) as chance,
