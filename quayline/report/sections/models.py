@@ -125,8 +125,8 @@ def section(marts: Marts) -> Section:
         [*races, *monitoring.cards(marts)] if races else [],
         {("vessel_calls", "edi", "containers", "train_stops", "ais"): "models to race"},
         monitoring.alerts(marts),
-        note="Each model against its rivals, on data that it had not seen. The one in blue won on "
-        f"earlier data, and up to {SAMPLED_FORECASTS} of its forecasts are set against the outcome."
+        note="Each model against its rivals, on data that it had not seen. The one in blue is in "
+        f"use, and up to {SAMPLED_FORECASTS} of its forecasts are set against the outcome."
         if races
         else "",
     )

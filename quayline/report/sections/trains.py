@@ -41,7 +41,9 @@ select date_trunc('week', day)::date as week, avg(is_on_time::int) as everywhere
     avg(is_on_time::int) filter (is_own_station) as here
 from fct_train_stops
 where is_on_time is not null
-group by all
+group by week
+-- One late train on a Monday morning is not yet a week at 0%.
+qualify week < max(week) over () or 2 * count(*) >= median(count(*)) over ()
 order by week desc
 limit 52
 """
