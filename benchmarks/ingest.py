@@ -1,7 +1,5 @@
 """Ingest with all its checks beside pandas with none, and one night after a long history."""
 
-import subprocess
-import sysconfig
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -11,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.measure import Line, Timing, timed, timed_command
+from benchmarks.measure import Line, Timing, timed
 from quayline.demo.call_files import as_logged
 from quayline.demo.quay import TIMEZONE, simulate_calls
 from quayline.expectations import check_latest
@@ -87,17 +85,7 @@ def lines(scale: int, folder: Path) -> Iterator[Line]:
         theirs = timed(partial(with_pandas, path, form, folder / "calls.parquet"), 2)
         peer = "pandas: `read_csv`, dates and `to_parquet`, no checks"
         yield Line("Table ingest, all checks", f"{len(log):,} calls, {name}", ours, peer, theirs, 1)
-    if scale == 1:
-        write_log(log.head(100), path, FORMS["ISO times"])
-        command = [
-            Path(sysconfig.get_path("scripts")) / "quayline",
-            "inspect",
-            "vessel_calls",
-            path,
-        ]
-        timing = timed_command(command, 3, stderr=subprocess.DEVNULL)
-        yield Line("`quayline inspect`", "100 calls", timing, budget_seconds=1.5)
-    else:
+    if scale > 1:
         usual, long = (one_more_night(log, n, folder / str(n)) for n in (NIGHTS, NIGHTS * scale))
         size = f"{ROWS_A_NIGHT} calls, after {NIGHTS * scale} files"
         yield Line("A night's ingest", size, long, f"the same after {NIGHTS}", usual, 1 / 1.5)

@@ -6,6 +6,7 @@ At the usual size the site is left where QUAYLINE_BENCH_SITE says, for the bench
 import os
 import pickle
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -56,13 +57,14 @@ def lines(scale: int, folder: Path) -> Iterator[Line]:
     if twin:
         work, size = "Nightly refresh", "a new day at the demo port"
         yield Line(work, size, night, budget_seconds=45)
-        theirs = timed_command([sys.executable, "-m", "benchmarks.default_executor", twin])
+        peer = [sys.executable, "-m", "benchmarks.default_executor", twin]
+        theirs = timed_command(peer, stderr=subprocess.DEVNULL)
         yield Line(work, size, night, "Dagster's default executor", theirs, reach=5)
         if not kept.exists():
             shutil.move(site.root, kept)
             (kept / USUAL_TIMINGS).write_bytes(pickle.dumps((first, night)))
     elif (kept / USUAL_TIMINGS).exists():
         usual_first, usual_night = pickle.loads((kept / USUAL_TIMINGS).read_bytes())
-        size, peer = "ten times the history", "the usual history"
-        yield Line("First run, with training", size, first, peer, usual_first, reach=1 / 12)
-        yield Line("Nightly refresh", size, night, peer, usual_night, reach=1 / 1.5)
+        size, usual = "ten times the history", "the usual history"
+        yield Line("First run, with training", size, first, usual, usual_first, reach=1 / 12)
+        yield Line("Nightly refresh", size, night, usual, usual_night, reach=1 / 1.5)

@@ -55,6 +55,7 @@ def publish(site: Site, database: Path, marts: list[str]) -> dict[str, int]:
     with replacing(site.warehouse) as draft, working_database(site, database) as connection:
         # The old storage format lets analysts open the file with DuckDB 1.x too.
         connection.execute(f"attach {literal(str(draft))} as published (storage_version 'v1.0.0')")
+        connection.begin()
         connection.execute("create schema published.marts")
         for mart in marts:
             table = f"published.marts.{mart}"
@@ -70,6 +71,7 @@ def publish(site: Site, database: Path, marts: list[str]) -> dict[str, int]:
             for name, comment in connection.execute(listing, [marts]).fetchall():
                 text = literal(lead + (comment or ""))
                 connection.execute(f"comment on {kind} published.marts.{name} is {text}")
+        connection.commit()
         connection.execute("detach published")
         # A log left by an analyst's crash would be replayed onto the new file, and ruin it.
         Path(f"{site.warehouse}.wal").unlink(missing_ok=True)
