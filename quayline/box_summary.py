@@ -10,12 +10,19 @@ select count(*) as visits, count(*) filter (counts_for_dwell) as imports,
 from fct_container_visits
 where state <> 'announced'
 """
+_UNKNOWN_CATEGORIES = """
+select category as name, count(*) as rows
+from fct_container_visits
+where category not in ('import', 'export', 'transhipment')
+group by all
+order by rows desc, name
+"""
 _PLACES = """
-select location, is_here, count(*) as events
+select location as name, is_here, count(*) as rows
 from fct_container_events
 where location is not null
 group by all
-order by events desc, location
+order by rows desc, name
 """
 
 
@@ -25,6 +32,11 @@ def summarize_boxes(site: Site) -> list[str]:
         lines.append(
             f"Boxes: {found['visits']:,} visits, of which {found['imports']:,} are full imports "
             f"and {found['lost']:,} are lost."
+        )
+    if unknown := query(site, _UNKNOWN_CATEGORIES).to_pylist():
+        lines.append(
+            f"Boxes of these categories are not taken for imports: {_listed(unknown)}. "
+            "If they are, translate the word with `select`."
         )
     places = query(site, _PLACES).to_pylist()
     if elsewhere := [place for place in places if not place["is_here"]]:
@@ -40,6 +52,6 @@ def summarize_boxes(site: Site) -> list[str]:
     return lines
 
 
-def _listed(places: list[dict]) -> str:
-    named = [f"{own['location'][:40]!r} ({own['events']:,})" for own in places[:MOST_NAMED]]
-    return ", ".join(named) + " and more" * (len(places) > MOST_NAMED)
+def _listed(counted: list[dict]) -> str:
+    named = [f"{own['name'][:40]!r} ({own['rows']:,})" for own in counted[:MOST_NAMED]]
+    return ", ".join(named) + " and more" * (len(counted) > MOST_NAMED)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from models.forecasting.problem import Encoder, Fitted, Problem
@@ -40,7 +41,7 @@ class Forecaster:
 
         The result has a row for each row and target, and repeats the index of ``rows``.
         """
-        results = []
+        results = {}
         for part in self.parts:
             encoded = part.encoder.encode(rows, history)
             each = {name: fitted.predict(encoded) for name, fitted in part.fitted.items()}
@@ -57,8 +58,13 @@ class Forecaster:
                     if clock in forecasts and f"{clock}_spent" in rows
                 }
                 ranged = part.ranges.around(forecasts, target, encoded["situation"], spent)
-                results.append(ranged.assign(target=target, method=method))
-        return pd.concat(results)
+                results[target] = ranged.assign(target=target, method=method)
+        figures = ["forecast", "p10", "p90"]
+        for target, whole in self.problem.at_most.items():
+            if target in results and whole in results:
+                caps = results[whole][figures].to_numpy()
+                results[target][figures] = np.fmin(results[target][figures].to_numpy(), caps)
+        return pd.concat(results.values())
 
     def save(self, folder: Path) -> None:
         for number, part in enumerate(self.parts):

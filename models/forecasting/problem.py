@@ -55,6 +55,7 @@ class Problem:
         options: The arguments that make this problem again, saved with each model.
         targets: For each target, the targets whose time already spent narrows it, best first.
             Rows give that time in a column named ``<target>_spent``.
+        at_most: For a target that is a part of another, the whole, which caps its forecasts.
         inputs: The columns that a forecast may use.
         blends: Further rivals, each the mean of some methods on ``scale``.
         paper_method: The method that is registered whether or not it wins.
@@ -85,6 +86,7 @@ class Problem:
     needs: tuple[str, ...]
     blends: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     rehearsals: Mapping[str, Callable[[pd.DataFrame], pd.DataFrame]] = field(default_factory=dict)
+    at_most: Mapping[str, str] = field(default_factory=dict)
     tolerances: tuple[float, ...] = ()
     scale: Scale = RATIOS
     hindsight: tuple[str, ...] = ()

@@ -121,5 +121,6 @@ def handling_problem(
             "without_moves": without_moves,
             "planned_without_moves": lambda calls: without_moves(as_planned(calls)),
         },
+        at_most={"handling_hours": "berth_hours"},
         tolerances=(1, 4, 6, 10),
     )

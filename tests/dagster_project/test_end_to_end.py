@@ -54,6 +54,13 @@ def test_every_open_call_has_a_forecast_for_each_target_that_is_unknown(demo):
     pd.testing.assert_frame_equal(issued, table(demo, missing + "order by all"))
 
 
+def test_no_ships_work_is_forecast_to_outlast_its_stay(demo):
+    issued = table(demo, "from fct_handling_forecasts")
+    for figure in ("p10", "forecast", "p90"):
+        hours = issued.pivot(index="call_id", columns="target", values=figure).dropna()
+        assert len(hours) and (hours["handling_hours"] <= hours["berth_hours"]).all()
+
+
 def test_the_paper_and_its_baselines_are_scored_and_labelled_simulated(demo):
     scores = table(demo, "from fct_model_scores where metric = 'mae' and target = 'berth_hours'")
     errors = scores.set_index("method")["value"]

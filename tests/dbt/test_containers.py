@@ -157,6 +157,7 @@ both,2010-05-01 08:00,2010-04-30 08:00,,,,45R1,OWN
 row 1-2,2010-05-01 08:00,,2010-05-02 08:00,2010-05-09 08:00,IMPRT,22G1,
 ROW12,2010-05-02 08:00,2010-05-11 08:00,2010-05-12 08:00,,,L5G1,
 SHIPPED,2010-05-01 08:00,,2010-05-02 08:00,,Export,40HC,
+FREMD,2010-05-01 08:00,,,,Einfuhr,,
 """
 
 
@@ -327,6 +328,7 @@ def test_the_demos_files_give_back_the_simulated_boxes(boxes, visits):
 
 
 def test_a_run_names_the_places_whose_events_it_leaves_out(port):
-    counts, places = summarize_boxes(port)
+    counts, categories, places = summarize_boxes(port)
+    assert "not taken for imports: 'einfuhr' (1)" in categories
     assert counts.endswith("and 3 are lost.")
     assert "do not count: 'XXHUB'" in places and "'SGSIN' (1)" in places

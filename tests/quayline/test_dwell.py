@@ -77,3 +77,16 @@ def test_each_level_of_classes_shares_out_every_finished_import(demo):
     )
 
     assert totals["n"].to_pylist() == [finished.as_py()] * 12
+
+
+def test_an_owner_whose_code_is_a_best_guess_is_in_no_class(demo):
+    unsure = """
+        select count(dwell_hours) from fct_container_visits
+        left join dim_owner_codes on owner_text = text
+        where level_1 is null or (source = 'local' and validity <> 'valid')
+    """
+    unclassed = """
+        select boxes from fct_dwell_by_class
+        where kind = 'owner' and level = 1 and owner_size = 'all' and code is null
+    """
+    assert query(demo, unclassed)[0].to_pylist() == query(demo, unsure)[0].to_pylist()

@@ -58,7 +58,7 @@ models:
       - name: code
         description: >
           The class of the boxes' text or, where a cargo text gives none, their declared code. Null
-          for the boxes that have no code at this level.
+          for the boxes that have no code at this level, or only a best guess.
       - {name: title, description: The nomenclature's words for the class.}
       - {name: owner_size, description: "The size of the boxes' owners, or 'all'."}
       - {name: boxes, description: "Boxes that have left, on which the figures rest."}

@@ -1,4 +1,15 @@
-with boxes as (
+-- A best guess of the local coder may be far off, and would make a false class.
+with cargo as (
+    select * from {{ ref('dim_cargo_codes') }}
+    where source <> 'local' or validity = 'valid'
+),
+
+owners as (
+    select * from {{ ref('dim_owner_codes') }}
+    where source <> 'local' or validity = 'valid'
+),
+
+boxes as (
     select
         -- A box whose text has no code may still declare one.
         replace(visits.hs_code, '.', '') as declared,
@@ -15,8 +26,8 @@ with boxes as (
         visits.out_at > visits.free_until as passed_free_time,
         coalesce(owners.size, 'unknown') as owner_size
     from {{ ref('dwell_features') }} as visits
-    left join {{ ref('dim_cargo_codes') }} as cargo on visits.cargo_text = cargo.text
-    left join {{ ref('dim_owner_codes') }} as owners on visits.owner_text = owners.text
+    left join cargo on visits.cargo_text = cargo.text
+    left join owners on visits.owner_text = owners.text
     where visits.state <> 'announced'
 ),
 
