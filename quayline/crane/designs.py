@@ -22,6 +22,8 @@ from quayline.site import Site
 from quayline.tracking import Tracking
 
 EXPORTS = Path("exports/crane")
+# A replay must not put a past table where a PLC engineer looks for the current one.
+REPLAYED = EXPORTS / "replay"
 PART = "champion"
 # Of the power's range.
 MOST_TABLE_ERROR = 0.05
@@ -37,17 +39,19 @@ class Designs:
 
 def publish_designs(samples: Samples, *, only_if_due: bool) -> Designs:
     site, lake, tracking = samples.site, Lake(samples.site), Tracking(samples.site)
-    version = tracking.serving_at(MODEL, current_moment(site).as_of) if samples.usable else None
+    moment = current_moment(site)
+    version = tracking.serving_at(MODEL, moment.as_of) if samples.usable else None
+    folder = REPLAYED if moment.is_replay else EXPORTS
     note = site.work / "lake" / "crane_designs.json"
     made_from, known = json.loads(note.read_text()) if note.exists() else ("", [])
-    if only_if_due and version and made_from == _made_from(samples, version):
+    if only_if_due and version and made_from == _made_from(samples, version, folder):
         return Designs("The look-up tables are up to date.", lake.read(CRANE_RULES, [PART]), known)
 
     fits = fleet.load(tracking.saved(MODEL, version.number)).fits if version else {}
     earlier_files = set(lake.read(CRANE_SURFACE, [PART], ["lookup_file"])["lookup_file"])
     surfaces, rules, sets, warnings = [], [], [], []
     for crane, target in targets(fits).items():
-        fit, file = fits[crane], str(EXPORTS / f"{target}.csv")
+        fit, file = fits[crane], str(folder / f"{target}.csv")
         label = {"crane": crane, "model_version": version and version.number}
         surface = description.surface(fit.controller, site.settings.crane.table_points)
         surfaces.append(surface.assign(**label, target=target, lookup_file=file))
@@ -59,24 +63,25 @@ def publish_designs(samples: Samples, *, only_if_due: bool) -> Designs:
         warnings += [f"Crane {crane!r}: {doubt}" for doubt in doubts]
     # The table of a crane that has no fit any more must not pass for a current one.
     for file in earlier_files:
-        (site.root / file).unlink(missing_ok=True)
+        if Path(file).is_relative_to(folder):
+            (site.root / file).unlink(missing_ok=True)
     for dataset, own in ((CRANE_SURFACE, surfaces), (CRANE_RULES, rules), (CRANE_SETS, sets)):
         lake.write(dataset, PART, pd.concat(own or [pd.DataFrame()]))
     with replacing(note) as draft:
-        draft.write_text(json.dumps([_made_from(samples, version), warnings]))
+        draft.write_text(json.dumps([_made_from(samples, version, folder), warnings]))
 
     if not version:
         return Designs("No look-up tables: no crane is fitted.", pd.DataFrame())
-    summary = f"{len(fits):,} look-up table(s) from version {version.number}, in {EXPORTS}/."
+    summary = f"{len(fits):,} look-up table(s) from version {version.number}, in {folder}/."
     return Designs(summary, pd.concat(rules), warnings)
 
 
-def _made_from(samples: Samples, version: Version | None) -> str:
+def _made_from(samples: Samples, version: Version | None, folder: Path) -> str:
     """Return what, if it changed, calls for new tables. A deleted one is thus written again."""
     site, run = samples.site, version and version.run_id
-    files = sorted(path.name for path in (site.root / EXPORTS).glob("*.csv"))
+    files = sorted(path.name for path in (site.root / folder).glob("*.csv"))
     settings = site.settings.crane.table_points, site.settings.site.simulated
-    return digest(samples.digests, run, settings, files)
+    return digest(samples.digests, run, settings, str(folder), files)
 
 
 def _export(site: Site, file: str, surface: pd.DataFrame) -> None:

@@ -1,6 +1,5 @@
 """The crane's lines at the end of a run, from the published warehouse."""
 
-from quayline.crane.designs import EXPORTS
 from quayline.site import Site
 from quayline.sql import query
 
@@ -15,8 +14,9 @@ order by controller
 
 def summarize_cranes(site: Site) -> list[str]:
     lines = []
-    if cranes := len(query(site, "select distinct crane from dim_crane_rules")):
-        lines.append(f"Cranes: {cranes:,} fitted, with look-up tables in {site.root / EXPORTS}")
+    if files := query(site, "select distinct lookup_file from fct_crane_surface")[0].to_pylist():
+        folder = (site.root / files[0]).parent
+        lines.append(f"Cranes: {len(files):,} fitted, with look-up tables in {folder}")
     outcomes = [
         f"{row['controller']} {row['settled']} of {row['moves']}"
         + (f" (mean {row['mean']:.1f} s)" if row["settled"] else "")

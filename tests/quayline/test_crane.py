@@ -27,9 +27,9 @@ ODD_NAME = "=1+1/../../x"
 FEW_TRIALS = "[crane]\ntrial_moves_m = [9]\ntrial_ropes_m = [14]\ntrial_seconds = 30\n"
 
 
-def give(site, day, **cranes):
+def give(site, day, is_replay=False, **cranes):
     """Stand in for dbt's features."""
-    run = dict.fromkeys(RUN.schema.names) | {"as_of": utc(f"2026-03-{day}"), "is_replay": False}
+    run = dict.fromkeys(RUN.schema.names) | {"as_of": utc(f"2026-03-{day}"), "is_replay": is_replay}
     Lake(site).write(RUN, "run", pd.DataFrame([run]))
     rows = [own.assign(crane=name) for name, own in cranes.items()]
     table = pd.concat(rows or [logged_samples(0).assign(crane="")])
@@ -97,6 +97,12 @@ assert not {{"mlflow", "scipy", "matplotlib", "skfuzzy"}} & sys.modules.keys()
     tracking.client.set_registered_model_alias("crane", "champion", "1")
     assert refresh(site, instance)[0] == set()
     assert exported(site) == {"power_QC1.csv": table}
+
+    give(site, 1, is_replay=True)
+    refresh(site, instance)
+    assert exported(site) == {"power_QC1.csv": table}
+    give(site, 2, **first)
+    refresh(site, instance)
 
     (site.root / "exports/crane/mine.csv").write_text("")
     give(site, 3)

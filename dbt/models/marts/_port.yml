@@ -145,7 +145,7 @@ models:
     columns:
       - {name: event, description: "berth_overrun, missed_train or past_free_time."}
       - name: source
-        description: backtest, from fits that ended before the period; or issued, by this site's runs.
+        description: backtest, from fits that ended before the period; or issued, by runs and replays.
       - {name: n, description: Chances scored.}
       - {name: base_rate, description: The share of them in which the event happened.}
       - {name: mean_chance, description: The mean of the chances.}
