@@ -3,6 +3,22 @@
     date_trunc('{{ unit }}', timezone(run.timezone, {{ moment }}))::date
 {%- endmacro %}
 
+{# Each stay beside each period that it touches, without comparing it with all the others. #}
+{% macro with_periods(stays, unit) -%}
+    (
+        select
+            own.*,
+            unnest(generate_series(
+                {{ period_of(unit, 'own.starts_at') }},
+                {{ period_of(unit, 'own.ends_at') }},
+                interval 1 {{ unit }}
+            ))::date as period
+        from {{ stays }} as own
+        cross join run
+    ) as {{ stays }}
+    inner join periods on {{ stays }}.period = periods.period
+{%- endmacro %}
+
 {# The same figures for each 'day' or 'month'. A ratio is of sums, never a mean of ratios. #}
 {% macro kpis(unit) %}
 with run as (
@@ -144,16 +160,14 @@ berth_periods as (
         berths.capacity * {{ seconds_within('berths') }} as offered,
         -- Ships moored two abreast do not fill a berth twice.
         least(coalesce(taken.seconds, 0), offered) as taken
-    from berths
-    inner join periods on {{ overlaps('berths') }}
+    from {{ with_periods('berths', unit) }}
     left join (
         select
             periods.period,
             berth_stays.terminal,
             berth_stays.berth,
             sum({{ seconds_within('berth_stays') }}) as seconds
-        from berth_stays
-        inner join periods on {{ overlaps('berth_stays') }}
+        from {{ with_periods('berth_stays', unit) }}
         group by all
     ) as taken
         on
@@ -179,8 +193,7 @@ yard as (
         / nullif(any_value({{ seconds_within('log') }}), 0) as mean_boxes_in_yard,
         quantile_cont(boxes.dwell_hours, [0.5, 0.75, 0.9]) filter (boxes.out_at < periods.next_at)
             as dwell_hours
-    from boxes
-    inner join periods on {{ overlaps('boxes') }}
+    from {{ with_periods('boxes', unit) }}
     cross join (select min(starts_at) as starts_at, max(ends_at) as ends_at from boxes) as log
     group by periods.period
 )
@@ -228,10 +241,6 @@ order by periods.period
 {% macro ratio(above, below) -%}
     sum({{ above }}) filter ({{ below }} is not null)
     / nullif(sum({{ below }}) filter ({{ above }} is not null), 0)
-{%- endmacro %}
-
-{% macro overlaps(stays) -%}
-    {{ stays }}.starts_at < periods.next_at and {{ stays }}.ends_at >= periods.starts_at
 {%- endmacro %}
 
 {% macro seconds_within(stays) -%}

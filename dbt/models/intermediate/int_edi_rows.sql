@@ -68,7 +68,7 @@ spare_copies as (
         )
 ),
 
-reports as (
+reports as not materialized (
     select received.* from received
     anti join spare_copies on received.row_id = spare_copies.row_id
 ),
@@ -78,7 +78,7 @@ corrections as (
     where is_correction
 ),
 
-correctable as (
+correctable as not materialized (
     select
         *,
         subject as known_as
