@@ -106,7 +106,7 @@ def main() -> None:
         site = Site.create(Path(folder) / "busan", timezone="Asia/Seoul", country="KR")
         shutil.copy(calls, site.inbox / "vessel_calls")
         run(site, "--as-of", REPLAYED)
-        replayed = Tracking(site).load("handling", 1)
+        replayed = Forecaster.load(Tracking(site).saved("handling", 1), problem_named)
         with (site.root / SETTINGS_FILE).open("a") as settings:
             settings.write("[handling]\npaper_rivals = true\n")
         run(site)

@@ -108,7 +108,9 @@ def test_a_backfill_spreads_over_workers_outlives_one_and_equals_one_machines(cl
     wait_for(lambda: ended(1, job_name="publish"))
     assert query(site, "select count(*) from fct_vessel_calls")[0][0].as_py() == len(calls)
     for step, taker in steps_taken(instance, instance.get_runs()):
-        assert (taker in workers) != (step in ("dbt_features", "dbt_marts", "warehouse", "pruning"))
+        assert (taker in workers) != (
+            step in ("dbt_features", "dbt_marts", "warehouse", "pruning", "monitoring", "report")
+        )
 
     reply = fetch(dagster, "/graphql", {"query": BACKFILL, "variables": {"months": MONTHS}})
     assert "LaunchBackfillSuccess" in reply
