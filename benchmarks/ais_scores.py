@@ -3,7 +3,6 @@
 import argparse
 import json
 import re
-import sys
 import tempfile
 from collections.abc import Iterator
 from itertools import pairwise
@@ -15,7 +14,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.ais_inputs import NEW_YORK_WEEK, POSITION, cloned, read
-from benchmarks.measure import timed_command
+from benchmarks.measure import QUAYLINE, timed_command
 from models.navigation.race import race
 from models.navigation.ship_types import type_names
 from models.navigation.stops import find_stops
@@ -25,7 +24,6 @@ from quayline.feeds.ais.fields import FIELDS
 from quayline.settings import Layout
 from quayline.site import Site
 
-QUAYLINE = Path(sys.executable).with_name("quayline")
 MANY_POSITIONS = 15_000_000
 RAW_UNITS = """
 select

@@ -7,13 +7,13 @@ paper's protocol.
 import argparse
 import shutil
 import subprocess
-import sysconfig
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.measure import QUAYLINE
 from models.catalog import problem_named
 from models.forecasting.forecaster import Forecaster
 from models.forecasting.metrics import score
@@ -23,7 +23,6 @@ from quayline.site import SETTINGS_FILE, Site
 from quayline.sql import query
 from quayline.tracking import Tracking
 
-QUAYLINE = Path(sysconfig.get_path("scripts")) / "quayline"
 TOLERANCES = (1, 4, 6, 10)
 REPLAYED = "2023-01-01"
 

@@ -10,7 +10,6 @@ import argparse
 import re
 import shutil
 import subprocess
-import sysconfig
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.measure import QUAYLINE
 from models.forecasting.problem import Problem
 from models.forecasting.splits import Split, as_known
 from quayline.lake import Lake
@@ -26,7 +26,6 @@ from quayline.rail import arrivals_of, incidents_of
 from quayline.site import Site
 from quayline.sql import query
 
-QUAYLINE = Path(sysconfig.get_path("scripts")) / "quayline"
 MANUAL = Path(__file__).parents[1] / "docs" / "rail.md"
 SEEDS = 5
 

@@ -1,7 +1,7 @@
 """Dagster's SQLite event log, with its connections kept for as long as a command runs.
 
 Dagster's own class makes an engine and a connection for each statement, and each one that closes
-checkpoints the file. A run has some two thousand statements.
+checkpoints the file.
 """
 
 import sqlite3
